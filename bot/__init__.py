@@ -1,0 +1,1 @@
+"""tddbot: a referee for pull requests."""

@@ -1,0 +1,1 @@
+"""The `tddbot` command, one file per subcommand."""

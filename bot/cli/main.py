@@ -1,0 +1,19 @@
+"""The entry point. Commands load when they are called, so that each pays only for its own imports."""
+
+import sys
+
+from cyclopts import App, CycloptsError
+
+USAGE_ERROR = 2
+
+app = App(name="tddbot", help="Prove that a change's tests failed before it, pass after it, and are intact.")
+app.command("bot.cli.check:check", name="check", help="Judge this clone's changes against a base.")
+app.command("bot.cli.init:init", name="init", help="Write the workflow that judges pull requests.")
+app.command("bot.cli.serve:serve", name="serve", help="Run the GitHub App.")
+
+
+def main() -> None:
+    try:
+        app(exit_on_error=False)
+    except CycloptsError:
+        sys.exit(USAGE_ERROR)

@@ -1,0 +1,1 @@
+"""Every GitHub call, and the text of checks and comments."""

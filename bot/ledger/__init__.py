@@ -1,0 +1,1 @@
+"""The store: inbox, events and outbox."""

@@ -1,0 +1,117 @@
+"""`tdd.toml`: tdd-cli's keys, and ours under `[bot]`."""
+
+import difflib
+import re
+import tomllib
+from typing import Annotated, Literal
+
+from pydantic import ConfigDict, Field, ValidationError
+from pydantic_core import ErrorDetails
+
+from bot.rules.findings import UsageError
+from bot.rules.model import Model
+from bot.rules.problems import CONFIG_INVALID
+
+CONFIG_PATH = "tdd.toml"
+WORKFLOW_PATH = ".github/workflows/tddbot.yml"
+MAX_CONFIG_BYTES = 100_000
+
+Seconds = Annotated[float, Field(gt=0)]
+Variable = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
+
+
+class Lenient(Model):
+    """tdd-cli ignores keys that it does not know, so its users' files may hold some."""
+
+    model_config = ConfigDict(extra="ignore")
+
+
+class Project(Lenient):
+    root: str
+    adapter: str
+    test_paths: tuple[str, ...] = ()
+    test_command: str | None = None
+    env: dict[Variable, str] = Field(default_factory=dict)
+    timeout: Seconds | None = None
+    baseline_max_failure_ratio: float = Field(default=0.5, gt=0, le=1)
+
+
+class Bot(Model):
+    owners: tuple[str, ...] = ()
+    agents: tuple[str, ...] = ()
+    branches: tuple[str, ...] = ()
+    mode: Literal["enforce", "advise"] = "enforce"
+    timeout: Seconds = 1800
+    install: str | None = None
+    install_env: tuple[Variable, ...] = ()
+    env: tuple[Variable, ...] = ()
+
+
+class Config(Lenient):
+    project: dict[str, Project] = Field(default_factory=dict)
+    bot: Bot = Field(default_factory=Bot)
+
+
+def parse_config(raw: bytes | None) -> Config:
+    """Read the file's bytes, or None where there is no file. Raises UsageError with the line and the fix."""
+    if raw is None:
+        return Config()
+    if len(raw) > MAX_CONFIG_BYTES:
+        raise _invalid(1, f"the file is over {MAX_CONFIG_BYTES:,} bytes", "Shorten it.")
+    try:
+        text = raw.decode("utf-8-sig")
+        return Config.model_validate(tomllib.loads(text))
+    except UnicodeDecodeError as error:
+        line = raw.count(b"\n", 0, error.start) + 1
+        raise _invalid(line, "the text is not UTF-8", "Save the file as UTF-8.") from None
+    except RecursionError:
+        raise _invalid(1, "its lists or tables nest too deeply", "Flatten them.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise _syntax_error(text, str(error)) from None
+    except ValidationError as error:
+        raise _value_error(text, error.errors()[0]) from None
+
+
+def _invalid(line: int, cause: str, fix: str) -> UsageError:
+    message = f"{CONFIG_PATH} line {line}: {cause}."
+    return UsageError(CONFIG_INVALID.finding(message, fix=fix, path=CONFIG_PATH, line=line))
+
+
+def _syntax_error(text: str, error: str) -> UsageError:
+    position = re.search(r"at line (\d+)", error)
+    line = int(position[1]) if position else text.rstrip().count("\n") + 1
+    fix = 'Write each setting once, as key = "text" or key = ["a", "b"], with straight quotes and plain spaces.'
+    return _invalid(line, error.partition(" (at ")[0], fix)
+
+
+_EXPECTED = {
+    "tuple_type": 'a list, as in {key} = ["a", "b"]',
+    "string_type": 'text in quotes, as in {key} = "a"',
+    "dict_type": "a table",
+    "model_type": "a table, under a heading such as [bot] or [project.NAME]",
+}
+
+
+def _value_error(text: str, error: ErrorDetails) -> UsageError:
+    keys = [part for part in error["loc"] if isinstance(part, str) and part != "[key]"]
+    name, key, line = ".".join(keys), keys[-1], _line_of(text, keys)
+    if error["type"] == "missing":
+        return _invalid(line, f"{name} is missing", f'Add {key} = "..." to that table.')
+    if error["type"] == "extra_forbidden":
+        close = difflib.get_close_matches(key, Bot.model_fields, n=1)
+        fix = f"Did you mean {close[0]}?" if close else f"Use one of: {', '.join(Bot.model_fields)}."
+        return _invalid(line, f"{name} is not a setting", fix)
+    reason = error["msg"].removeprefix("Value error, ")
+    expected = _EXPECTED.get(error["type"])
+    fix = f"Make it {expected.format(key=key)}." if expected else f"{reason.replace('Input', key, 1)}."
+    return _invalid(line, f"{name} cannot be {str(error['input'])[:60]!r}", fix)
+
+
+def _line_of(text: str, keys: list[str]) -> int:
+    """tomllib keeps no positions, so follow the key's parts down the file."""
+    position = 0
+    for key in keys:
+        pattern = re.compile(rf"""^(?:[^#\n]*?[\s.\[{{,])??["']?({re.escape(key)})["']?\s*[=.\]]""", re.M)
+        if found := pattern.search(text, text.rfind("\n", 0, position) + 1):
+            position = found.start(1)
+    return text.count("\n", 0, position) + 1

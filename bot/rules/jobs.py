@@ -1,0 +1,40 @@
+"""What the server and a job's supervisor say to each other.
+
+Both calls are POSTs under the server's public URL, which is also the audience of the bearer OIDC token.
+
+    /jobs/ID/claim              200 JobOrder; 409 if another run holds the job or it is no longer wanted
+    /jobs/ID/report  JobReport  200, also for a repeat of the same report; 409 as above; 413 if too large
+
+A token that is not this repository's workflow, dispatched by the App, gets 401 or 403.
+"""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from bot.rules.config import Config
+from bot.rules.evidence import Evidence
+from bot.rules.findings import Finding
+from bot.rules.model import Model
+
+JOB_INPUT = "job"
+"""The workflow's only input."""
+MAX_REPORT_BYTES = 20_000_000
+
+Sha = Annotated[str, Field(pattern=r"^[0-9a-f]{40}([0-9a-f]{24})?$")]
+
+
+class JobOrder(Model):
+    pull: int
+    base: Sha
+    """The merge base."""
+    head: Sha
+    config: Config
+    fork: bool
+    draft: bool
+
+
+class JobReport(Model):
+    """Evidence, or the reason that there is none."""
+
+    outcome: Evidence | Finding

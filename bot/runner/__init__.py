@@ -1,0 +1,1 @@
+"""Runs a repository's code and gathers evidence."""

@@ -1,0 +1,1 @@
+"""The App: routes, settling and timers."""
