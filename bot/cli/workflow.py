@@ -1,0 +1,74 @@
+"""The workflow file through which the App starts jobs in a repository."""
+
+import json
+import re
+from urllib.parse import urlsplit
+
+from bot.rules.jobs import JOB_INPUT
+
+_ACTION = re.compile(r"([A-Za-z0-9][\w-]*/\w[\w.-]*)(?:/actions/check)?@([0-9a-f]{40})", re.ASCII)
+# No `$` or braces: Actions evaluates `${{ }}` inside any string, however it is quoted.
+_ADDRESS = re.compile(r"https?://([\w.-]+|\[[0-9a-f:]+\])(:[1-9]\d{0,4})?(/[\w.~%/-]*)?", re.ASCII)
+_LOOPBACK = {"localhost", "127.0.0.1", "::1"}
+
+_WORKFLOW = """\
+# The tddbot App starts this workflow to judge a pull request.
+name: tddbot
+run-name: tddbot ${{{{ inputs.{input} }}}}
+
+on:
+  workflow_dispatch:
+    inputs:
+      {input}:
+        description: The id that the App gave the job
+        required: true
+        type: string
+
+permissions: {{}}
+
+concurrency:
+  group: tddbot-${{{{ inputs.{input} }}}}
+
+jobs:
+  check:
+    name: check
+    runs-on: ubuntu-latest
+    timeout-minutes: 90
+    permissions:
+      contents: read # to fetch the pull request
+      id-token: write # to prove to the App which run is reporting
+    steps:
+      # Set up language versions here, with caching off. The action fetches the code itself.
+      - uses: {action}
+        with:
+          job: ${{{{ inputs.{input} }}}}
+          server: {server}
+"""
+
+
+def workflow_text(server_url: str, action_ref: str) -> str:
+    """`action_ref` is OWNER/REPO@SHA of a copy of tddbot. Raises ValueError, with the fix, for bad input."""
+    server = json.dumps(server_address(server_url))
+    return _WORKFLOW.format(input=JOB_INPUT, action=action_address(action_ref), server=server)
+
+
+def server_address(url: str) -> str:
+    if not _ADDRESS.fullmatch(url):
+        raise ValueError(
+            f"{url!r} is not a server's address. Give its TDDBOT_PUBLIC_URL, with no user name or query,"
+            " as in https://tddbot.example.com."
+        )
+    parts = urlsplit(url)
+    if parts.scheme == "http" and parts.hostname not in _LOOPBACK:
+        raise ValueError(f"{url!r} would carry a job's identity token unencrypted. Use https://.")
+    return url.rstrip("/")
+
+
+def action_address(ref: str) -> str:
+    found = _ACTION.fullmatch(ref)
+    if not found:
+        raise ValueError(
+            f"{ref!r} is not OWNER/REPO@SHA. Name your copy of tddbot on GitHub and a full commit id,"
+            " which `git rev-parse HEAD` prints there. A tag or branch could be moved to other code."
+        )
+    return f"{found[1]}/actions/check@{found[2]}"
