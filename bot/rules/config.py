@@ -80,7 +80,9 @@ def _invalid(line: int, cause: str, fix: str) -> UsageError:
 def _syntax_error(text: str, error: str) -> UsageError:
     position = re.search(r"at line (\d+)", error)
     line = int(position[1]) if position else text.rstrip().count("\n") + 1
-    fix = 'Write each setting once, as key = "text" or key = ["a", "b"], with straight quotes and plain spaces.'
+    fix = (
+        'Write each setting once, as key = "text" or key = ["a", "b"], with straight quotes and plain spaces.'
+    )
     return _invalid(line, error.partition(" (at ")[0], fix)
 
 

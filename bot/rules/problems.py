@@ -24,7 +24,9 @@ NO_TESTS = _problem(
     "no_tests", "No tests were found.", "Add a test, or say where they are with a [project.NAME] in tdd.toml."
 )
 RUNNER_MISSING = _problem(
-    "runner_missing", "The project's test runner is not installed.", "Install the project's test dependencies."
+    "runner_missing",
+    "The project's test runner is not installed.",
+    "Install the project's test dependencies.",
 )
 RUNNER_CRASHED = _problem(
     "runner_crashed", "The test runner cannot start.", "Run the tests by hand and correct what they report."

@@ -66,7 +66,12 @@ def next_action(judgement: Judgement, cleared: Collection[str] = ()) -> dict[str
     else:
         first = judgement.shown(cleared)[0]
         verb, detail = _verb(verdict, first), first.fix
-    return {"verb": verb, "detail": detail, "terminal": verb in ("complete", "blocked"), "verb_set_version": 2}
+    return {
+        "verb": verb,
+        "detail": detail,
+        "terminal": verb in ("complete", "blocked"),
+        "verb_set_version": 2,
+    }
 
 
 def _verb(verdict: Verdict, first: Finding) -> str:
@@ -81,7 +86,9 @@ def _verb(verdict: Verdict, first: Finding) -> str:
     return "write_implementation" if first.code == "new_test_fails" else "fix_regression"
 
 
-def envelope(judgement: Judgement, run: dict[str, Any] | None, cleared: Collection[str] = ()) -> dict[str, Any]:
+def envelope(
+    judgement: Judgement, run: dict[str, Any] | None, cleared: Collection[str] = ()
+) -> dict[str, Any]:
     error = {"error": judgement.problem.message} if judgement.problem else {}
     return {
         "ok": not error,

@@ -8,6 +8,9 @@ from typing import Literal, Protocol
 
 Side = Literal["base", "head"]
 
+# Git sets these for its hooks, and they would point every git command at the user's checkout.
+GIT_LOCATIONS = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"}
+
 
 @dataclass(frozen=True)
 class Command:
@@ -56,14 +59,10 @@ class LocalHost:
 
     @property
     def environment(self) -> Mapping[str, str]:
-        # Git sets some for its hooks, and they would point the tests at the user's repository.
-        return {name: value for name, value in os.environ.items() if name not in _GIT_LOCATIONS}
+        return {name: value for name, value in os.environ.items() if name not in GIT_LOCATIONS}
 
     def installed(self, side: Side) -> Installed:
         return self.checkout
 
     def confine(self, command: Command) -> Launch:
         return Launch(command.argv, command.cwd, {**self.environment, **command.env})
-
-
-_GIT_LOCATIONS = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"}
