@@ -1,0 +1,1 @@
+"""A stateful GitHub on loopback. README.md describes how tests drive it."""
