@@ -1,0 +1,16 @@
+"""`python -m bot.runner.job`, as actions/check runs it."""
+
+import os
+import sys
+
+from bot.runner.job.log import log
+from bot.runner.job.settings import BadSetting
+from bot.runner.job.standalone import judge_pull_request
+from bot.runner.job.supervisor import supervise
+
+run = judge_pull_request if os.environ.get("GITHUB_EVENT_NAME") == "pull_request" else supervise
+try:
+    sys.exit(run(os.environ))
+except BadSetting as error:
+    log(str(error))
+    sys.exit(2)

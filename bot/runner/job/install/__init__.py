@@ -1,0 +1,1 @@
+"""The install step: which commands a checkout needs, and running them in the sandbox."""

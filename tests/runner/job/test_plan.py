@@ -1,0 +1,131 @@
+"""Which commands a checkout gets. test_install.py runs them."""
+
+import shlex
+
+import pytest
+
+from bot.rules.config import parse_config
+from bot.rules.findings import CannotJudge
+from bot.runner.job.install.plan import installs_alike, plan
+from tests.runner.job.clones import write
+
+PIP = ".venv/bin/python -m pip install"
+BUILT = '[build-system]\nrequires = []\n[project]\nname = "shop"\n'
+EXTRAS = f"{BUILT}[project.optional-dependencies]\n"
+GROUPS = '[dependency-groups]\ndev = ["ruff"]\ntest = ["a", {include-group = "more"}]\nmore = ["b"]\n'
+CIRCLE = '[dependency-groups]\ntest = ["a", {include-group = "b"}]\nb = [{include-group = "test"}]\n'
+
+
+def commands(folder, files, toml=""):
+    checkout = write(folder / "checkout", files)
+    steps = plan(checkout, files, parse_config(toml.encode()), folder / "tools")
+    return [f"{cwd.relative_to(checkout)}: {shlex.join(step.argv)}" for cwd, step in steps]
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"tests/test_a.py": ""}, "python3 -m venv .venv"),
+        ({"pyproject.toml": BUILT}, f"{PIP} --editable . --"),
+        ({"pyproject.toml": f"{EXTRAS}dev = []\ntests = []"}, f"{PIP} --editable '.[tests]' --"),
+        ({"pyproject.toml": f"{EXTRAS}dev = []\ndocs = []"}, f"{PIP} --editable '.[dev]' --"),
+        ({"setup.py": "setup(extras_require={'testing': []})"}, f"{PIP} --editable '.[testing]' --"),
+        (
+            {"setup.py": "", "setup.cfg": "[options.extras_require]\ntest = a"},
+            f"{PIP} --editable '.[test]' --",
+        ),
+        ({"pyproject.toml": GROUPS}, f"{PIP} -- a b"),
+        ({"pyproject.toml": CIRCLE}, f"{PIP} -- a"),
+        ({"requirements-dev.txt": ""}, f"{PIP} --requirement requirements-dev.txt"),
+        ({"requirements/tests.txt": ""}, f"{PIP} --requirement requirements/tests.txt"),
+        (
+            {"uv.lock": "", "pyproject.toml": f"{EXTRAS}test = []\n{GROUPS}"},
+            "uv sync --extra=test --group=test",
+        ),
+        ({"uv.lock": "", "pyproject.toml": "[tool.uv.workspace]\nmembers = []"}, "uv sync --all-packages"),
+        (
+            {"pyproject.toml": "[tool.poetry.group.test]\noptional = true"},
+            "poetry install --no-interaction --compile --with=test",
+        ),
+        ({"package.json": "{}"}, "npm install --no-audit --no-fund"),
+        ({"package.json": "{}", "package-lock.json": ""}, "npm ci --no-audit --no-fund"),
+        ({"package.json": "{}", "yarn.lock": ""}, "yarn install --non-interactive --frozen-lockfile"),
+        ({"package.json": "{}", "yarn.lock": "__metadata:"}, "@yarnpkg/cli-dist@4"),
+        ({"package.json": '{"packageManager": "pnpm@9.1.0+sha512.ab"}'}, "pnpm@9.1.0"),
+        ({"package.json": "{}", "pnpm-lock.yaml": "lockfileVersion: '6.0'"}, "pnpm@8"),
+    ],
+)
+def test_the_manifest_decides(tmp_path, files, expected):
+    found = commands(tmp_path, files)
+
+    assert any(command.endswith(f" {expected}") for command in found), found
+
+
+def test_each_project_is_installed_at_its_root_and_a_workspace_once(tmp_path):
+    files = {
+        "package.json": '{"workspaces": ["web", "ui"]}',
+        "web/package.json": "{}",
+        "ui/package.json": "{}",
+        "api/go.mod": "",
+        "jobs/test_a.py": "",
+    }
+    adapters = {"web": "vitest", "ui": "vitest", "api": "go", "jobs": "pytest", "gone": "pytest"}
+    toml = "".join(
+        f'[project.{name}]\nroot = "{name}"\nadapter = "{kind}"\n' for name, kind in adapters.items()
+    )
+
+    assert commands(tmp_path, files, toml) == [
+        "api: go mod download -modcacherw",
+        "jobs: python3 -m venv .venv",
+        "jobs: .venv/bin/python -c 'import pytest'",
+        ".: npm install --no-audit --no-fund",
+    ]
+
+
+def test_a_configured_command_replaces_detection(tmp_path):
+    files = {"package.json": "{}"}
+
+    assert commands(tmp_path, files, '[bot]\ninstall = "make deps"') == [
+        ".: bash -e -o pipefail -c 'make deps'"
+    ]
+    assert commands(tmp_path, files, '[bot]\ninstall = ""') == []
+
+
+@pytest.mark.parametrize(
+    ("files", "toml", "message"),
+    [
+        ({"pyproject.toml": "[project"}, "", "pyproject.toml cannot be read"),
+        ({"package.json": "{,}"}, "", "package.json cannot be read"),
+        ({"pyproject.toml": "[dependency-groups]\ntest = 1"}, "", "pyproject.toml"),
+        ({}, '[project.a]\nroot = ".."\nadapter = "pytest"', "outside the repository"),
+    ],
+)
+def test_bad_input_is_named(tmp_path, files, toml, message):
+    with pytest.raises(CannotJudge, match=message):
+        commands(tmp_path, files, toml)
+
+
+def test_a_manifest_that_links_out_of_the_checkout_is_not_read(tmp_path):
+    write(tmp_path, {"private.toml": '[dependency-groups]\ntest = ["canary"]'})
+    (write(tmp_path / "checkout", {}) / "pyproject.toml").symlink_to(tmp_path / "private.toml")
+
+    assert commands(tmp_path, {}) == []
+
+
+@pytest.mark.parametrize(
+    ("changed", "install", "alike"),
+    [
+        ("src/shop.py", None, True),
+        ("api/uv.lock", None, False),
+        ("requirements/tests.txt", None, False),
+        ("src/speedups.c", None, False),
+        ("script/setup", "./script/setup --quick", False),
+        ("src/shop.py", "./script/setup --quick", True),
+        ("uv.lock", "", True),
+    ],
+)
+def test_the_sides_share_unless_what_the_install_reads_differs(changed, install, alike):
+    config = parse_config(None if install is None else f'[bot]\ninstall = "{install}"'.encode())
+
+    assert installs_alike({changed: "old"}, {changed: "new"}, config) == alike
+    assert installs_alike({}, {changed: "new"}, config) == alike
