@@ -4,20 +4,29 @@ import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
 
 from bot.cli.main import USAGE_ERROR
-from bot.cli.workflow import action_address, server_address, workflow_text
+from bot.cli.workflow import action_address, server_address, standalone_workflow_text, workflow_text
 from bot.rules.config import WORKFLOW_PATH
 from bot.rules.problems import NOT_A_REPOSITORY
 
+Flag = Annotated[bool, Parameter(negative=())]
 
-def init(*, server: str | None = None, action: str | None = None, force: bool = False) -> None:
+
+def init(
+    *, server: str | None = None, no_server: Flag = False, action: str | None = None, force: Flag = False
+) -> None:
     """Write the workflow that judges pull requests.
 
     Parameters
     ----------
     server
         The public URL of your tddbot server.
+    no_server
+        Judge pull requests in the workflow alone, which a pull request can edit.
     action
         Your copy of tddbot on GitHub, as OWNER/REPO@SHA.
     force
@@ -25,11 +34,17 @@ def init(*, server: str | None = None, action: str | None = None, force: bool = 
     """
     try:
         path = _clone_root() / WORKFLOW_PATH
+        if server and no_server:
+            raise ValueError("--server and --no-server contradict each other. Leave one out.")
         if not sys.stdin.isatty():
-            _require({"--server URL": server, "--action OWNER/REPO@SHA": action})
-        server = server or _ask("Public URL of your tddbot server", server_address)
+            _require(
+                {"--server URL (or --no-server)": server or no_server, "--action OWNER/REPO@SHA": action}
+            )
+        if not no_server:
+            server = server or _ask("Public URL of your tddbot server", server_address)
         action = action or _ask("Your copy of tddbot on GitHub, as OWNER/REPO@SHA", action_address)
-        print(_write(path, workflow_text(server, action), force))
+        text = workflow_text(server, action) if server else standalone_workflow_text(action)
+        print(_write(path, text, force))
     except ValueError as error:
         print(f"tddbot init: {error}", file=sys.stderr)
         sys.exit(USAGE_ERROR)
@@ -45,7 +60,7 @@ def _clone_root() -> Path:
     return Path(found.stdout.removesuffix("\n"))
 
 
-def _require(options: dict[str, str | None]) -> None:
+def _require(options: dict[str, object]) -> None:
     if missing := [option for option, value in options.items() if not value]:
         raise ValueError(f"there is no terminal to ask on. Add {' and '.join(missing)}.")
 

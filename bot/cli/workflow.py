@@ -1,4 +1,4 @@
-"""The workflow file through which the App starts jobs in a repository."""
+"""The workflow file that runs tddbot in a repository, started by the App or by pull requests."""
 
 import json
 import re
@@ -44,6 +44,39 @@ jobs:
           job: ${{{{ inputs.{input} }}}}
           server: {server}
 """
+
+_STANDALONE_WORKFLOW = """\
+# tddbot judges each pull request here, with no server. Make the check `tdd` required.
+name: tddbot
+
+on:
+  pull_request:
+    types: [opened, synchronize, reopened, ready_for_review]
+  merge_group:
+
+permissions: {{}}
+
+concurrency:
+  group: tddbot-${{{{ github.ref }}}}
+  cancel-in-progress: true
+
+jobs:
+  tdd:
+    name: tdd
+    # A merge queue admits only pull requests that passed, and takes a skipped job for a pass.
+    if: github.event_name == 'pull_request'
+    runs-on: ubuntu-latest
+    timeout-minutes: 90
+    permissions:
+      contents: read # to fetch the pull request
+    steps:
+      # Set up language versions here, with caching off. The action fetches the code itself.
+      - uses: {action}
+"""
+
+
+def standalone_workflow_text(action_ref: str) -> str:
+    return _STANDALONE_WORKFLOW.format(action=action_address(action_ref))
 
 
 def workflow_text(server_url: str, action_ref: str) -> str:

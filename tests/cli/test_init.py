@@ -1,0 +1,161 @@
+import os
+import pty
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+from bot.rules.config import WORKFLOW_PATH
+from tests.programs import needs
+
+ROOT = Path(__file__).parents[2]
+SERVER = "https://tddbot.example.com"
+SHA = "0123456789abcdef0123456789abcdef01234567"
+ACTION = f"acme/tddbot@{SHA}"
+OPTIONS = ("--server", SERVER, "--action", ACTION)
+NO_SERVER = ("--no-server", "--action", ACTION)
+each_workflow = pytest.mark.parametrize("options", [OPTIONS, NO_SERVER], ids=["server", "no server"])
+
+
+@pytest.fixture
+def clone(tmp_path):
+    subprocess.run(["git", "init", "--quiet", tmp_path], check=True)
+    return tmp_path
+
+
+def run(*argv, cwd, stdin=subprocess.DEVNULL):
+    return subprocess.run(argv, cwd=cwd, stdin=stdin, capture_output=True, text=True)
+
+
+def init(folder, *options, stdin=subprocess.DEVNULL):
+    return run(Path(sys.executable).with_name("tddbot"), "init", *options, cwd=folder, stdin=stdin)
+
+
+def init_on_a_terminal(folder, typed):
+    keyboard, terminal = pty.openpty()
+    try:
+        os.write(keyboard, typed.encode())
+        return init(folder, stdin=terminal)
+    finally:
+        os.close(keyboard)
+        os.close(terminal)
+
+
+def test_it_writes_the_workflow_at_the_top_of_the_clone(clone):
+    (clone / "src").mkdir()
+
+    assert init(clone / "src", "--server", f"{SERVER}/", "--action", ACTION).returncode == 0
+
+    workflow = yaml.load((clone / WORKFLOW_PATH).read_text(), yaml.BaseLoader)
+    job = workflow["jobs"]["check"]
+    assert workflow["run-name"] == "tddbot ${{ inputs.job }}"
+    assert {event: list(about["inputs"]) for event, about in workflow["on"].items()} == {
+        "workflow_dispatch": ["job"]
+    }
+    assert job["permissions"] == {"contents": "read", "id-token": "write"}
+    assert job["steps"] == [
+        {"uses": f"acme/tddbot/actions/check@{SHA}", "with": {"job": "${{ inputs.job }}", "server": SERVER}}
+    ]
+
+
+def test_with_no_server_pull_requests_start_a_job_named_as_the_gate(clone):
+    assert init(clone, *NO_SERVER).returncode == 0
+
+    workflow = yaml.load((clone / WORKFLOW_PATH).read_text(), yaml.BaseLoader)
+    [job] = workflow["jobs"].values()
+    assert list(workflow["on"]) == ["pull_request", "merge_group"]
+    assert (job["name"], job["permissions"]) == ("tdd", {"contents": "read"})
+    assert job["steps"] == [{"uses": f"acme/tddbot/actions/check@{SHA}"}]
+
+
+def test_a_file_that_differs_is_replaced_only_by_force(clone):
+    init(clone, *OPTIONS)
+    written = (clone / WORKFLOW_PATH).read_text()
+    assert "up to date" in init(clone, *OPTIONS).stdout
+    (clone / WORKFLOW_PATH).write_text("# Mine")
+
+    refused = init(clone, *OPTIONS)
+
+    assert (refused.returncode, (clone / WORKFLOW_PATH).read_text()) == (2, "# Mine")
+    assert "--force" in refused.stderr
+    assert init(clone, *OPTIONS, "--force").returncode == 0
+    assert (clone / WORKFLOW_PATH).read_text() == written
+
+
+@pytest.mark.parametrize(
+    ("options", "advice"),
+    [
+        ((), "Add --server URL (or --no-server) and --action OWNER/REPO@SHA"),
+        (("--server", SERVER), "Add --action"),
+        (("--no-server",), "Add --action"),
+        (("--no-server", *OPTIONS), "Leave one out"),
+        (("--action", ACTION, "--server", "tddbot.example.com"), "as in https://"),
+        (("--action", ACTION, "--server", "http://tddbot.example.com"), "Use https://"),
+        (("--action", ACTION, "--server", "https://me:word@tddbot.example.com"), "no user name"),
+        (("--action", ACTION, "--server", f"{SERVER}/${{{{ github.token }}}}"), "not a server's address"),
+        (("--action", ACTION, "--server", f"{SERVER}\nrun: id"), "not a server's address"),
+        (("--server", SERVER, "--action", "acme/tddbot@v1"), "full commit id"),
+        (("--server", SERVER, "--action", f"{ACTION}\n"), "full commit id"),
+    ],
+)
+def test_bad_input_gets_its_fix_and_writes_nothing(clone, options, advice):
+    refused = init(clone, *options)
+
+    assert refused.returncode == 2
+    assert advice in refused.stderr
+    assert not (clone / ".github").exists()
+
+
+def test_outside_a_clone(tmp_path):
+    refused = init(tmp_path, *OPTIONS)
+
+    assert refused.returncode == 2
+    assert "not inside a git clone" in refused.stderr
+
+
+def test_a_path_that_cannot_be_written(clone):
+    (clone / ".github").touch()
+
+    refused = init(clone, *OPTIONS)
+
+    assert refused.returncode == 2
+    assert f"cannot write {WORKFLOW_PATH}" in refused.stderr
+
+
+def test_on_a_terminal_it_asks_until_the_answers_are_good(clone):
+    answered = init_on_a_terminal(clone, f"my server\n{SERVER}\n{ACTION}\n")
+
+    assert "not a server's address" in answered.stderr
+    assert "up to date" in init(clone, *OPTIONS).stdout
+
+
+def test_ending_the_input_writes_nothing(clone):
+    assert init_on_a_terminal(clone, "\x04").returncode == 2
+    assert not (clone / ".github").exists()
+
+
+@needs("actionlint")
+@each_workflow
+def test_actionlint_passes_the_workflows_and_their_use_of_the_action(clone, options):
+    init(clone, *options)
+    # actionlint reads an action only where a workflow uses it by path.
+    local = (clone / WORKFLOW_PATH).read_text().replace(f"acme/tddbot/actions/check@{SHA}", "./actions/check")
+    (clone / ".github/workflows/local.yml").write_text(local)
+    (clone / "actions").symlink_to(ROOT / "actions")
+
+    for folder in (clone, ROOT):
+        linted = run("actionlint", *folder.glob(".github/workflows/*.yml"), cwd=folder)
+        assert linted.returncode == 0, linted.stdout + linted.stderr
+
+
+@needs("zizmor")
+@each_workflow
+def test_zizmor_passes_the_workflows_and_the_action(clone, options):
+    init(clone, *options)
+    files = [clone / WORKFLOW_PATH, ROOT / ".github/workflows/ci.yml", ROOT / "actions/check/action.yml"]
+
+    audited = run("zizmor", "--offline", "--pedantic", "--strict-collection", *files, cwd=clone)
+
+    assert audited.returncode == 0, audited.stdout + audited.stderr
