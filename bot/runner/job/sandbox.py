@@ -37,6 +37,7 @@ class Sandbox:
         sandbox = cls(bwrap, find_toolchains(variables), work.resolve())
         sandbox.home.mkdir()
         sandbox.tools.mkdir()
+        sandbox._lend_rust()
         trial = process.run(sandbox.launch(Command(["/bin/sh", "-c", ":"], sandbox.home)), _TRIAL_SECONDS)
         if trial.exit_code != 0:
             message = "bubblewrap cannot make a sandbox on the runner."
@@ -57,7 +58,8 @@ class Sandbox:
     def environment(self) -> dict[str, str]:
         inherited = self.toolchains.variables
         path = f"{self.tools / 'bin'}{os.pathsep}{inherited['PATH']}"
-        return {"LANG": "C.UTF-8", **inherited, "PATH": path, "HOME": str(self.home), "CI": "true"}
+        own = {"PATH": path, "HOME": str(self.home), "RUSTUP_HOME": str(self.tools / "rustup"), "CI": "true"}
+        return {"LANG": "C.UTF-8", **inherited, **own}
 
     def launch(self, command: Command) -> Launch:
         argv = [self.bwrap, *_ISOLATION]
@@ -77,6 +79,16 @@ class Sandbox:
         for name in [name for name in variables if name.startswith("LD_")]:
             argv += ["--setenv", name, variables.pop(name)]
         return Launch([*argv, "--chdir", str(command.cwd), "--", *command.argv], Path("/"), variables)
+
+    def _lend_rust(self) -> None:
+        """A rustup home of its own lets the install step add the toolchain that a project pins."""
+        rustup = self.tools / "rustup"
+        (rustup / "toolchains").mkdir(parents=True)
+        for part in self.toolchains.rust:
+            if part.is_file():
+                shutil.copy(part, rustup)
+            else:
+                (rustup / "toolchains" / part.name).symlink_to(part)
 
     def _mounts(self, command: Command) -> list[str]:
         modes = dict.fromkeys((self.tools, *command.readable), "--ro-bind-try")

@@ -42,6 +42,8 @@ class Toolchains:
     hidden: tuple[Path, ...]
     """Files and folders, inside the readable ones, to cover up."""
     variables: Mapping[str, str]
+    rust: tuple[Path, ...]
+    """Rustup's settings file and each of its toolchains."""
 
 
 def find_toolchains(variables: Mapping[str, str]) -> Toolchains:
@@ -55,10 +57,9 @@ def find_toolchains(variables: Mapping[str, str]) -> Toolchains:
     wanted += [Path(passed[name]) for name in _CERTIFICATES if name in passed]
     for folder in (*path, *_linked_folders(search)):
         wanted += _installation(folder)
-    if shutil.which("rustup", path=search):
-        rustup = Path(variables.get("RUSTUP_HOME") or Path(variables.get("HOME", "/"), ".rustup"))
-        wanted += [rustup / "toolchains", rustup / "settings.toml"]
-        passed["RUSTUP_HOME"] = str(rustup)
+    rustup = Path(variables.get("RUSTUP_HOME") or Path(variables.get("HOME", "/"), ".rustup"))
+    rust = (*rustup.glob("settings.toml"), *rustup.glob("toolchains/*"))
+    wanted += rust
 
     private = _private_folders(variables)
     readable = _outermost(
@@ -72,7 +73,7 @@ def find_toolchains(variables: Mapping[str, str]) -> Toolchains:
     secrets = [found for found in secrets if os.access(found, os.R_OK)]
     secrets = [found for found in secrets if not found.is_symlink()]
     hidden = [found for found in (*secrets, *private) if _is_under(found, readable)]
-    return Toolchains(readable, _outermost(hidden), {**passed, "PATH": search})
+    return Toolchains(readable, _outermost(hidden), {**passed, "PATH": search}, rust)
 
 
 def _linked_folders(search: str) -> Iterator[Path]:

@@ -123,6 +123,14 @@ def test_cargo_can_build_its_tests(tmp_path):
     assert "Cargo.lock" in host.installed("head").untracked
 
 
+@needs("rustup")
+def test_the_install_step_can_add_a_rust_toolchain(tmp_path):
+    toml = """[bot]\ninstall = 'rustup toolchain link pinned "$(rustc --print sysroot)"'"""
+    host = host_for(tmp_path, ONE_TEST, toml=toml)
+
+    assert output(host, "rustc +pinned --version").startswith("rustc 1.")
+
+
 COUNTED = "[bot]\ninstall = 'mkdir .venv; cp requirements.txt .venv/installed; echo run >>~/runs'"
 
 

@@ -16,7 +16,7 @@ _INSTALL_INPUTS = (
     *("pyproject.toml", "setup.py", "setup.cfg", "uv.lock", "uv.toml", "poetry.lock", "poetry.toml"),
     *("*requirements*.txt", "requirements/*.txt", "*constraints*.txt", ".python-version", "Pipfile*"),
     *("package.json", "package-lock.json", "npm-shrinkwrap.json", ".npmrc", "pnpm-*.yaml", "patches/*.patch"),
-    *("yarn.lock", ".yarnrc*", "go.mod", "go.sum", "go.work*", "Cargo.toml", "Cargo.lock"),
+    *("yarn.lock", ".yarnrc*", "go.mod", "go.sum", "go.work*", "Cargo.toml", "Cargo.lock", "rust-toolchain*"),
     *("Gemfile*", "composer.json", "composer.lock", "pom.xml", "*.gradle", "*.gradle.kts", ".gitmodules"),
     # Extensions are compiled at install, so the head's build of one would hide what the base did.
     *("*.c", "*.cc", "*.cpp", "*.h", "*.hpp", "*.pyx", "*.pxd", "meson.build", "CMakeLists.txt"),
