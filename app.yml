@@ -1,0 +1,23 @@
+# What the GitHub App asks for. docs/server.md says how to register it.
+name: tddbot
+description: Proves that a pull request's tests failed before the change, pass after it, and are intact.
+public: false
+
+default_permissions:
+  actions: write # start and cancel the runs that test a pull request
+  checks: write # the gate, and a check for each proven phase
+  contents: read # tdd.toml, CODEOWNERS, merge bases and who pushed
+  issues: write # hear comments and react to them
+  merge_queues: read # judge merge groups
+  metadata: read # who has write access
+  pull_requests: write # the status comment, questions and replies
+  statuses: write # lets a ruleset pin the required check to this App
+
+default_events:
+  - check_run
+  - check_suite
+  - issue_comment
+  - merge_group
+  - pull_request
+  - push
+  - workflow_run
