@@ -13,6 +13,7 @@ PIP = ".venv/bin/python -m pip install"
 BUILT = '[build-system]\nrequires = []\n[project]\nname = "shop"\n'
 EXTRAS = f"{BUILT}[project.optional-dependencies]\n"
 GROUPS = '[dependency-groups]\ndev = ["ruff"]\ntest = ["a", {include-group = "more"}]\nmore = ["b"]\n'
+TOX = "[testenv]\ndeps =\n mock>=5\n py27: enum34\n -r{toxinidir}/a.txt\n pytest-cov # for CI\n"
 CIRCLE = '[dependency-groups]\ntest = ["a", {include-group = "b"}]\nb = [{include-group = "test"}]\n'
 
 
@@ -36,6 +37,8 @@ def commands(folder, files, toml=""):
         ),
         ({"pyproject.toml": GROUPS}, f"{PIP} -- a b"),
         ({"pyproject.toml": CIRCLE}, f"{PIP} -- a"),
+        ({"setup.py": "", "tox.ini": TOX}, f"{PIP} --editable . -- 'mock>=5' pytest-cov"),
+        ({"setup.py": "", "tox.ini": "deps"}, f"{PIP} --editable . --"),
         ({"requirements-dev.txt": ""}, f"{PIP} --requirement requirements-dev.txt"),
         ({"requirements/tests.txt": ""}, f"{PIP} --requirement requirements/tests.txt"),
         (

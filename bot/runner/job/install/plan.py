@@ -14,7 +14,14 @@ from bot.runner.job.install.steps import Root, Step
 
 _INSTALL_INPUTS = (
     *("pyproject.toml", "setup.py", "setup.cfg", "uv.lock", "uv.toml", "poetry.lock", "poetry.toml"),
-    *("*requirements*.txt", "requirements/*.txt", "*constraints*.txt", ".python-version", "Pipfile*"),
+    *(
+        "*requirements*.txt",
+        "requirements/*.txt",
+        "*constraints*.txt",
+        ".python-version",
+        "Pipfile*",
+        "tox.ini",
+    ),
     *("package.json", "package-lock.json", "npm-shrinkwrap.json", ".npmrc", "pnpm-*.yaml", "patches/*.patch"),
     *("yarn.lock", ".yarnrc*", "go.mod", "go.sum", "go.work*", "Cargo.toml", "Cargo.lock", "rust-toolchain*"),
     *("Gemfile*", "composer.json", "composer.lock", "pom.xml", "*.gradle", "*.gradle.kts", ".gitmodules"),

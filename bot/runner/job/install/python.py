@@ -1,7 +1,9 @@
 """Python: a `.venv` that holds the project, editable, with its test dependencies and pytest."""
 
+import configparser
 import re
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 from bot.rules.findings import CannotJudge
@@ -73,6 +75,8 @@ def _pip(root: Root) -> list[Step]:
     groups = root.table("pyproject.toml", "dependency-groups")
     grouped = [requirement for name in _for_tests(groups) for requirement in _group(groups, name)]
     extras = _for_tests(_extras(root))
+    if not (grouped or extras):
+        grouped = _tox_requirements(root)
     editable = [*_PIP, "--editable", f".[{','.join(extras)}]" if extras else ".", "--", *grouped]
     project = root.table("pyproject.toml", "project")
     if root.has("setup.py") or root.table("pyproject.toml", "build-system"):
@@ -115,6 +119,15 @@ def _requirement_files(root: Root) -> list[str]:
     }
     main = [name for name in ("requirements.txt", "requirements/base.txt") if root.has(name)]
     return [*main, *(file for name in _for_tests(found) for file in found[name])]
+
+
+def _tox_requirements(root: Root) -> list[str]:
+    """Those of tox.ini's [testenv] that hold in every environment: no factors, options or substitutions."""
+    settings = configparser.ConfigParser(interpolation=None, strict=False, inline_comment_prefixes="#")
+    with suppress(configparser.Error):  # that is for tox to report, if the project still uses it
+        settings.read_string(root.text("tox.ini"))
+    lines = settings.get("testenv", "deps", fallback="").splitlines()
+    return [line for line in lines if re.fullmatch(r"\w[^:{]*", line)]
 
 
 def _group(groups: Mapping[str, Any], name: str) -> Iterator[str]:
