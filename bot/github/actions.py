@@ -1,0 +1,62 @@
+"""Starting, finding and cancelling the runs of jobs."""
+
+from http import HTTPStatus
+from pathlib import PurePosixPath
+
+from bot.github.client import Refused
+from bot.github.payloads import Run
+from bot.github.repository import Repo
+from bot.rules.config import WORKFLOW_PATH
+from bot.rules.jobs import JOB_INPUT
+from bot.rules.referee.trials import Sighting
+
+_WORKFLOW = f"actions/workflows/{PurePosixPath(WORKFLOW_PATH).name}"
+_CLOCK_SLACK_SECONDS = 300
+
+
+def dispatch(repo: Repo, job: str, branch: str) -> int | None:
+    """The run's id. Enterprise Server does not give it."""
+    body: dict[str, object] = {"ref": f"refs/heads/{branch}", "inputs": {JOB_INPUT: job}}
+    path = f"{repo.path}/{_WORKFLOW}/dispatches"
+    try:
+        response = repo.api.request("POST", path, body | {"return_run_details": True})
+    except Refused as refusal:
+        if "return_run_details" not in refusal.reason:
+            raise
+        response = repo.api.request("POST", path, body)
+    return int(response.json()["workflow_run_id"]) if response.status_code == HTTPStatus.OK else None
+
+
+def sight(repo: Repo, job: str, run: int | None, since: float) -> Sighting:
+    try:
+        found = (
+            Run.model_validate(repo.api.get(f"{repo.path}/actions/runs/{run}"))
+            if run
+            else _find(repo, job, since)
+        )
+    except Refused as refusal:
+        if not refusal.not_found:
+            raise
+        found = None
+    if found is None:
+        return Sighting(job, None)
+    return Sighting(job, found.id, found.conclusion or "unknown" if found.status == "completed" else None)
+
+
+def cancel(repo: Repo, run: int) -> None:
+    try:
+        repo.api.request("POST", f"{repo.path}/actions/runs/{run}/cancel")
+    except Refused as refusal:
+        if refusal.status != HTTPStatus.CONFLICT:
+            raise
+
+
+def _find(repo: Repo, job: str, since: float) -> Run | None:
+    """By its title and its actor, since any writer can start a run with that title."""
+    for listed in repo.api.each(f"{repo.path}/{_WORKFLOW}/runs", "workflow_runs"):
+        run = Run.model_validate(listed)
+        if run.created_at.timestamp() < since - _CLOCK_SLACK_SECONDS:
+            break
+        if run.job == job and run.actor and run.actor.login == repo.app.login:
+            return run
+    return None

@@ -1,0 +1,44 @@
+"""Writing comments and reactions."""
+
+from bot.github.client import Refused
+from bot.github.payloads import Comment
+from bot.github.repository import Repo
+from bot.rules.model import Model, digest
+
+
+class ShownComment(Model):
+    """With no digest, a write was begun and its outcome is unknown."""
+
+    id: int | None = None
+    digest: str | None = None
+
+
+def _marker(name: str) -> str:
+    return f"<!-- tddbot {name} -->"
+
+
+def find(repo: Repo, number: int, name: str) -> int | None:
+    """Anyone can type the marker, so the author counts too."""
+    for listed in repo.api.each(f"{repo.path}/issues/{number}/comments"):
+        comment = Comment.model_validate(listed)
+        if comment.actor.login == repo.app.login and (comment.body or "").rstrip().endswith(_marker(name)):
+            return comment.id
+    return None
+
+
+def write(repo: Repo, number: int, name: str, text: str, existing: int | None) -> ShownComment:
+    body = {"body": f"{text.rstrip()}\n\n{_marker(name)}"}
+    if existing:
+        try:
+            repo.api.request("PATCH", f"{repo.path}/issues/comments/{existing}", body)
+            return ShownComment(id=existing, digest=digest(text))
+        except Refused as refusal:
+            if not refusal.not_found:
+                raise
+    created = repo.api.request("POST", f"{repo.path}/issues/{number}/comments", body).json()
+    return ShownComment(id=created["id"], digest=digest(text))
+
+
+def react(repo: Repo, comment: int, understood: bool) -> None:
+    content = "+1" if understood else "confused"
+    repo.api.request("POST", f"{repo.path}/issues/comments/{comment}/reactions", {"content": content})

@@ -1,0 +1,100 @@
+"""The few fields of GitHub's JSON that the App reads."""
+
+from datetime import datetime
+
+from pydantic import BaseModel
+
+from bot.rules.people import Actor
+from bot.rules.signals import Said
+from bot.rules.units import Summary
+
+
+class Identified(BaseModel):
+    id: int
+
+
+class User(BaseModel):
+    login: str = "ghost"
+    type: str = "User"
+
+    @property
+    def actor(self) -> Actor:
+        return Actor(login=self.login, bot=self.type != "User")
+
+
+class RepositoryName(Identified):
+    full_name: str
+
+
+class Repository(RepositoryName):
+    default_branch: str
+
+
+class Head(BaseModel):
+    ref: str
+    sha: str
+    repo: RepositoryName | None
+    """None once a fork has been deleted."""
+
+
+class Base(BaseModel):
+    ref: str
+    repo: Repository
+
+
+class PullRequest(BaseModel):
+    number: int
+    state: str
+    draft: bool = False
+    user: User | None
+    assignees: list[User] | None = None
+    head: Head
+    base: Base
+    updated_at: datetime
+
+    @property
+    def summary(self) -> Summary:
+        return Summary(self.head.sha, self.base.ref, self.draft, self.state == "open")
+
+    @property
+    def fork(self) -> bool:
+        return self.head.repo is None or self.head.repo.id != self.base.repo.id
+
+
+class Comment(Identified):
+    body: str | None = None
+    user: User | None
+    performed_via_github_app: Identified | None = None
+    html_url: str
+    issue_url: str
+    created_at: datetime
+    updated_at: datetime
+
+    @property
+    def actor(self) -> Actor:
+        actor = (self.user or User()).actor
+        return actor.model_copy(update={"via_app": self.performed_via_github_app is not None})
+
+    @property
+    def key(self) -> str:
+        return f"comment {self.id}"
+
+    def is_by_app(self, app_id: int) -> bool:
+        return self.actor.bot and self.performed_via_github_app == Identified(id=app_id)
+
+    def said(self, received_at: float) -> Said:
+        # GitHub's times are whole seconds, so this is the latest moment at which it can have been written.
+        at = min(received_at, self.created_at.timestamp() + 1)
+        return Said(id=self.key, actor=self.actor, text=self.body or "", at=at, comment=self.id)
+
+
+class Run(Identified):
+    display_title: str
+    status: str | None
+    conclusion: str | None
+    actor: User | None = None
+    created_at: datetime
+
+    @property
+    def job(self) -> str:
+        return self.display_title.removeprefix("tddbot ")

@@ -1,0 +1,219 @@
+"""What people and agents read: checks, the status comment, questions and replies, drawn from the fold."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any
+from urllib.parse import quote
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from bot.github import markdown
+from bot.github.buttons import buttons
+from bot.github.checks import MAX_ANNOTATIONS, Annotation, Check, Conclusion
+from bot.github.markdown import Safe, clip, one_line
+from bot.rules.effects import Reply
+from bot.rules.findings import Finding
+from bot.rules.questions import Question
+from bot.rules.records import Entry
+from bot.rules.referee.events import Pull
+from bot.rules.referee.fold import State
+from bot.rules.referee.history import decision_in_words, history
+from bot.rules.referee.standing import Standing, Status, count, standing
+from bot.rules.verdict import Phase, ProofResult, envelope
+
+MAX_BYTES = 60_000
+"""Under GitHub's 65,535, with room for a marker."""
+_LIST_LENGTHS = (50, 20, 10, 5, 2, 1, 0)
+_CONCLUSIONS: dict[Status, Conclusion | None] = {"pending": None, "pass": "success", "fail": "failure"}
+_LEVELS = {"fail": "failure", "ask": "warning", "note": "notice"}
+_ICONS = {
+    "pass": "✅",
+    "fail": "❌",
+    "ask": "❓",
+    "unfinished": "🚧",
+    "error": "⚠️",
+    "pending": "⏳",
+    "note": "💬",
+}
+
+# Whatever a template prints is made inert, unless the App built it as Markdown.
+_templates = Environment(
+    loader=PackageLoader("bot.github"),
+    finalize=markdown.prose,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+)
+_templates.filters |= {
+    "clip": clip,
+    "code": markdown.code,
+    "fence": markdown.fence,
+    "json": markdown.inert_json,
+    "mention": markdown.mention,
+    "prose": markdown.prose,
+    "quote": markdown.quote,
+    "count": count,
+    "in_words": decision_in_words,
+    "icon": lambda name: Safe(_ICONS[name]),
+    "time": lambda at: Safe(datetime.fromtimestamp(at, UTC).strftime("%b %d %H:%M")),
+}
+
+
+def _fitted(render: Callable[[int], str]) -> str:
+    """The longest lists that fit. Whole items are left out, so nothing is cut part-way."""
+    return next(text for limit in _LIST_LENGTHS if len((text := render(limit)).encode()) <= MAX_BYTES)
+
+
+def reply(effect: Reply) -> str:
+    return _templates.get_template("reply.md.j2").render(reply=effect)
+
+
+@dataclass(frozen=True)
+class View:
+    state: State
+    pull: Pull
+    repository_url: str
+
+    @cached_property
+    def now(self) -> Standing:
+        return standing(self.state, self.pull)
+
+    @property
+    def pull_url(self) -> Safe:
+        return Safe(f"{self.repository_url}/pull/{self.pull.number}")
+
+    @property
+    def run_url(self) -> Safe | None:
+        run = self.state.trial.run if self.state.trial else None
+        return Safe(f"{self.repository_url}/actions/runs/{run}") if run else None
+
+    def gate(self, sharing: int = 1) -> Check:
+        conclusion = _CONCLUSIONS.get(self.now.status, "action_required")
+        if self.pull.queue and conclusion == "action_required":
+            conclusion = "failure"
+        if self.pull.advisory and conclusion not in (None, "success"):
+            conclusion = "neutral"
+        findings = [found for found in self.now.judgement.shown() if found.path]
+        return Check(
+            name=self.pull.check_name,
+            conclusion=conclusion,
+            title=one_line(self.now.headline, 200),
+            summary=self._render("gate", sharing=sharing),
+            text=_fitted(lambda limit: f"```json\n{markdown.inert_json(self.envelope(limit))}\n```"),
+            url=(self.run_url if conclusion is None else None) or self.pull_url,
+            annotations=tuple(
+                _annotation(
+                    found.path or "",
+                    found.line,
+                    self._level(found),
+                    found.code,
+                    f"{found.message}\n{found.fix}",
+                )
+                for found in findings[:MAX_ANNOTATIONS]
+            ),
+            buttons=buttons(self.state, self.now),
+        )
+
+    def phase(self, phase: Phase) -> Check | None:
+        proven = [each for each in self.now.judgement.phases if each.phase == phase]
+        if not proven:
+            return None
+        tests = [test for each in proven for test in each.tests]
+        note = "This test fails without the change."
+        return Check(
+            name=self.phase_name(phase),
+            conclusion="success",
+            title=one_line(proven[0].summary, 200),
+            summary=self._render("phase", proven=proven, tests=tests),
+            url=self.pull_url,
+            annotations=tuple(
+                _annotation(test.path, test.line, "notice", "Red proven", note)
+                for test in tests[: MAX_ANNOTATIONS if phase == "red" else 0]
+            ),
+        )
+
+    def phase_name(self, phase: Phase) -> str:
+        return f"{self.pull.check_name} / {phase}"
+
+    def status_comment(self, entries: Sequence[Entry]) -> str:
+        return self._render("status", ledger=list(history(entries)))
+
+    def question_comment(self, question: Question) -> str:
+        # Its line numbers are those of the commit that it was asked about.
+        then = replace(self, pull=self.pull.model_copy(update={"head": question.head}))
+        return then._render("question", question=question)
+
+    def envelope(self, limit: int) -> dict[str, Any]:
+        now = self.now
+        answered = [each for each in self.state.questions.values() if each.answer]
+        run = {
+            "pull": self.pull.number,
+            "head": self.pull.head,
+            "base": self.pull.merge_base or None,
+            "overridden_by": now.override.by if now.override else None,
+            "questions": [{"id": each.label, "text": each.text} for each in now.questions[:limit]],
+            "answers": [
+                {"id": each.label, "question": each.text, **each.answer.model_dump(exclude={"number"})}
+                for each in answered[::-1][:limit]
+                if each.answer
+            ],
+        }
+        told = envelope(now.judgement, run)
+        findings = told["result"]["findings"]
+        told["result"] |= {"findings": findings[:limit], "findings_left_out": len(findings[limit:])}
+        told["next_action"]["detail"] = now.next_step
+        if now.status == "pending":
+            told["result"]["verdict"] = "pending"
+            told["next_action"] |= {"verb": "await_baseline", "terminal": False}
+        return dict(_clipped(told))
+
+    def place(self, path: str, line: int | None) -> Safe:
+        label = markdown.code(f"{path}:{line}" if line else path)
+        if ".." in path.split("/"):
+            return label
+        url = f"{self.repository_url}/blob/{self.pull.head}/{quote(clip(path, 300))}"
+        return Safe(f"[{label}]({url}#L{line})" if line else f"[{label}]({url})")
+
+    def icon(self, found: Finding) -> str:
+        judgement = self.now.judgement
+        return (
+            "error"
+            if found is judgement.problem
+            else "unfinished"
+            if found is judgement.unfinished
+            else found.severity
+        )
+
+    def proof_status(self, proof: ProofResult) -> str:
+        cleared = any(found.proof == proof.proof for found, _ in self.now.cleared)
+        stands = any(found.proof == proof.proof for found in self.now.judgement.blocking())
+        return "accepted" if cleared and not stands and proof.status != "held" else proof.status
+
+    def _level(self, found: Finding) -> str:
+        return "notice" if found is self.now.judgement.unfinished else _LEVELS[found.severity]
+
+    def _render(self, name: str, **more: Any) -> str:
+        template = _templates.get_template(f"{name}.md.j2")
+        return _fitted(
+            lambda limit: template.render(view=self, now=self.now, pull=self.pull, limit=limit, **more)
+        )
+
+
+def _annotation(path: str, line: int | None, level: str, title: str, message: str) -> Annotation:
+    line = max(line or 1, 1)
+    return Annotation.model_validate(
+        {"path": path, "start_line": line, "end_line": line, "annotation_level": level}
+        | {"title": one_line(title, 200), "message": clip(message, 2000)}
+    )
+
+
+def _clipped(value: Any, name: str = "") -> Any:
+    """People's answers are bounded already, and an agent needs them whole."""
+    if isinstance(value, dict):
+        return {key: _clipped(each, key) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_clipped(each) for each in value]
+    return clip(value, 1000) if isinstance(value, str) and name != "words" else value

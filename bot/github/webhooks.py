@@ -1,0 +1,182 @@
+"""From a webhook to signals. A payload is read only for which unit to look at, and for what people said."""
+
+import hashlib
+import hmac
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from bot.github import buttons
+from bot.github.payloads import Comment, RepositoryName, Run, User
+from bot.rules.commands import may_hold_commands
+from bot.rules.signals import (
+    BranchMoved,
+    Dequeued,
+    Enqueued,
+    Installed,
+    Look,
+    Mail,
+    Poll,
+    Pushed,
+    Said,
+    Sweep,
+    Tampered,
+)
+from bot.rules.units import APP, Home, Unit
+
+MAX_WEBHOOK_BYTES = 25 * 1024 * 1024
+_QUEUED_PULL = re.compile(r"/pr-(\d+)-[0-9a-f]+$")
+
+
+class Malformed(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Delivery:
+    guid: str
+    event: str
+    payload: Any
+    at: float
+    app_id: int
+
+    @property
+    def repository(self) -> int:
+        return int(self.payload["repository"]["id"])
+
+    @property
+    def sender(self) -> User:
+        return User.model_validate(self.payload["sender"])
+
+    def pull(self, number: Any) -> Unit:
+        return Unit.pull(self.repository, int(number))
+
+
+@dataclass(frozen=True)
+class News:
+    mail: list[Mail]
+    home: Home | None = None
+
+
+def is_signed(secret: str, body: bytes, signature: str) -> bool:
+    expected = "sha256=" + hmac.new(secret.encode(), body, hashlib.sha256).hexdigest()
+    return hmac.compare_digest(expected.encode(), signature.encode())
+
+
+def read(delivery: Delivery) -> News:
+    try:
+        reader = reader_of(delivery.event, delivery.payload.get("action"))
+        mail = [replace(each, key=each.key or delivery.guid) for each in reader(delivery)] if reader else []
+        if not mail or "repository" not in delivery.payload:
+            return News(mail)
+        repository = RepositoryName.model_validate(delivery.payload["repository"])
+        return News(
+            mail, Home(repository.id, int(delivery.payload["installation"]["id"]), repository.full_name)
+        )
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        raise Malformed(f"This is not GitHub's {delivery.event} payload ({type(error).__name__}).") from None
+
+
+def reader_of(event: str, action: str | None) -> Callable[[Delivery], Iterator[Mail]] | None:
+    return _READERS.get((event, action))
+
+
+def _pull_changed(delivery: Delivery) -> Iterator[Mail]:
+    if delivery.payload["action"] != "edited" or "base" in delivery.payload.get("changes", {}):
+        yield Mail(delivery.pull(delivery.payload["number"]), Look())
+
+
+def _pull_pushed(delivery: Delivery) -> Iterator[Mail]:
+    yield Mail(delivery.pull(delivery.payload["number"]), Pushed(login=delivery.sender.login))
+
+
+def _comment(delivery: Delivery) -> Iterator[Mail]:
+    if "pull_request" not in delivery.payload["issue"]:
+        return
+    unit, comment = (
+        delivery.pull(delivery.payload["issue"]["number"]),
+        Comment.model_validate(delivery.payload["comment"]),
+    )
+    created = delivery.payload["action"] == "created"
+    if comment.is_by_app(delivery.app_id):
+        if not created and delivery.sender.login != comment.actor.login:
+            yield Mail(unit, Tampered(comment=comment.id))
+    elif may_hold_commands(comment.body or ""):
+        # An edit within the second leaves no trace in the API, so it takes the key that the sweep would use.
+        yield Mail(unit, comment.said(delivery.at)) if created else Mail(unit, Poll(), comment.key)
+
+
+def _button(delivery: Delivery) -> Iterator[Mail]:
+    if found := buttons.pressed(delivery.payload["requested_action"]["identifier"]):
+        yield Mail(delivery.pull(found[0]), _pressed(delivery, found[1]))
+
+
+def _rerun(delivery: Delivery) -> Iterator[Mail]:
+    # The payload names no pull request from a fork, so the repository passes it on by its commit.
+    yield Mail(Unit(delivery.repository, "repository"), _pressed(delivery, "/tdd advance --retry"))
+
+
+def _pressed(delivery: Delivery, command: str) -> Said:
+    head = delivery.payload[delivery.event]["head_sha"]
+    return Said(
+        id=f"button {delivery.guid}", actor=delivery.sender.actor, text=command, at=delivery.at, head=head
+    )
+
+
+def _run_ended(delivery: Delivery) -> Iterator[Mail]:
+    if unit := Unit.of_job(delivery.repository, Run.model_validate(delivery.payload["workflow_run"]).job):
+        yield Mail(unit, Poll())
+
+
+def _push(delivery: Delivery) -> Iterator[Mail]:
+    ref, forced = delivery.payload["ref"], delivery.payload["forced"]
+    default = ref == f"refs/heads/{delivery.payload['repository']['default_branch']}"
+    if ref.startswith("refs/heads/") and (default or forced):
+        moved = BranchMoved(branch=ref.removeprefix("refs/heads/"), default=default, forced=forced)
+        yield Mail(Unit(delivery.repository, "repository"), moved)
+
+
+def _merge_group(delivery: Delivery) -> Iterator[Mail]:
+    group = delivery.payload["merge_group"]
+    unit, member = (
+        Unit(delivery.repository, "group", group["head_sha"][:16]),
+        _QUEUED_PULL.search(group["head_ref"]),
+    )
+    if delivery.payload["action"] == "destroyed":
+        yield Mail(unit, Dequeued())
+    else:
+        branch = group["base_ref"].removeprefix("refs/heads/")
+        number = int(member[1]) if member else 0
+        yield Mail(
+            unit, Enqueued(member=number, head=group["head_sha"], base=group["base_sha"], base_branch=branch)
+        )
+
+
+def _installed(delivery: Delivery) -> Iterator[Mail]:
+    unit = Unit.installation(int(delivery.payload["installation"]["id"]))
+    yield Mail(unit, Installed(by=delivery.sender.login))
+
+
+def _installation_changed(delivery: Delivery) -> Iterator[Mail]:
+    yield Mail(APP, Sweep())
+
+
+_READERS = {
+    (event, action or None): reader
+    for event, actions, reader in (
+        ("pull_request", "opened reopened closed edited ready_for_review converted_to_draft", _pull_changed),
+        ("pull_request", "synchronize", _pull_pushed),
+        ("issue_comment", "created edited deleted", _comment),
+        ("check_run", "requested_action", _button),
+        ("check_run", "rerequested", _rerun),
+        ("check_suite", "rerequested", _rerun),
+        ("workflow_run", "completed", _run_ended),
+        ("push", "", _push),
+        ("merge_group", "checks_requested destroyed", _merge_group),
+        ("installation", "created", _installed),
+        ("installation", "deleted suspend unsuspend", _installation_changed),
+        ("installation_repositories", "added removed", _installation_changed),
+    )
+    for action in actions.split(" ")
+}

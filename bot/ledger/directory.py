@@ -1,0 +1,66 @@
+"""Where things are: repositories by installation, units by head, and runs by job."""
+
+from collections.abc import Collection
+from dataclasses import asdict
+
+from sqlalchemy import ColumnElement, Connection, delete, select, update
+
+from bot.ledger.database import put, upsert
+from bot.ledger.tables import repositories, runs, units
+from bot.rules.units import Home, Summary, Unit
+
+
+def remember(connection: Connection, home: Home, now: float) -> None:
+    put(connection, repositories, **asdict(home), seen_at=now)
+
+
+def home_of(connection: Connection, repository: int) -> Home | None:
+    row = connection.execute(select(repositories).where(repositories.c.id == repository)).first()
+    return Home(row.id, row.installation, row.name) if row else None
+
+
+def forget_other_installations(connection: Connection, installed: Collection[int], listed_at: float) -> None:
+    gone = set(connection.scalars(select(repositories.c.installation).distinct())) - set(installed)
+    for installation in gone:
+        forget_unseen(connection, installation, listed_at)
+
+
+def forget_unseen(connection: Connection, installation: int, listed_at: float) -> None:
+    """One that a webhook told of while GitHub's list was being read is kept."""
+    unseen = repositories.c.seen_at < listed_at
+    connection.execute(delete(repositories).where(repositories.c.installation == installation, unseen))
+
+
+def file(connection: Connection, unit: Unit, summary: Summary) -> None:
+    """The unit counts as busy until `rest`, so the sweep comes back to work that was left half done."""
+    put(connection, units, unit=str(unit), repository=unit.repository, busy=True, **asdict(summary))
+
+
+def rest(connection: Connection, unit: Unit) -> None:
+    connection.execute(update(units).where(units.c.unit == str(unit)).values(busy=False))
+
+
+def summary_of(connection: Connection, unit: Unit) -> Summary | None:
+    row = connection.execute(select(units).where(units.c.unit == str(unit))).first()
+    return Summary(row.head, row.base_branch, row.draft, row.open) if row else None
+
+
+def open_units(connection: Connection, repository: int, **where: str) -> list[Unit]:
+    return _units(
+        connection, repository, units.c.open, *(units.c[name] == value for name, value in where.items())
+    )
+
+
+def busy_units(connection: Connection, repository: int) -> list[Unit]:
+    return _units(connection, repository, units.c.busy)
+
+
+def bind(connection: Connection, run: int, job: str) -> bool:
+    """False if the run already belongs to another job."""
+    connection.execute(upsert(connection, runs).values(id=run, job=job).on_conflict_do_nothing())
+    return bool(connection.scalar(select(runs.c.job).where(runs.c.id == run)) == job)
+
+
+def _units(connection: Connection, repository: int, *conditions: ColumnElement[bool]) -> list[Unit]:
+    query = select(units.c.unit).where(units.c.repository == repository, *conditions).order_by(units.c.unit)
+    return [Unit.parse(key) for key in connection.scalars(query)]

@@ -1,0 +1,56 @@
+"""Each unit's events: appended, never changed, and chained by their hashes."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, insert, select
+from sqlalchemy.exc import IntegrityError
+
+from bot.ledger.tables import events
+from bot.rules.records import Entry, Event, load
+from bot.rules.units import Unit
+
+
+class Overtaken(Exception):
+    """Another writer appended first. Read again and decide again."""
+
+
+class BrokenChain(Exception):
+    """A stored event is not the one that was written."""
+
+
+@dataclass(frozen=True)
+class Chain:
+    unit: Unit
+    entries: Sequence[Entry]
+    hash: str
+
+
+def read(connection: Connection, unit: Unit) -> Chain:
+    entries: list[Entry] = []
+    last = ""
+    for row in connection.execute(select(events).where(events.c.unit == str(unit)).order_by(events.c.seq)):
+        last = _link(last, unit, row.seq, row.at, row.kind, row.body)
+        if row.hash != last:
+            raise BrokenChain(
+                f"Event {row.seq} of {unit} was changed, or one before it removed. Restore a backup."
+            )
+        entries.append(Entry(row.at, load(Event, row.kind, row.body)))
+    return Chain(unit, entries, last)
+
+
+def append(connection: Connection, chain: Chain, new: Sequence[Event], at: float) -> None:
+    last = chain.hash
+    for seq, event in enumerate(new, len(chain.entries) + 1):
+        body = event.model_dump_json()
+        last = _link(last, chain.unit, seq, at, event.kind, body)
+        row = {"unit": str(chain.unit), "seq": seq, "at": at, "kind": event.kind, "body": body, "hash": last}
+        try:
+            connection.execute(insert(events), row)
+        except IntegrityError:
+            raise Overtaken from None
+
+
+def _link(previous: str, unit: Unit, seq: int, at: float, kind: str, body: str) -> str:
+    return hashlib.sha256(f"{previous}\n{unit}\n{seq}\n{at:.3f}\n{kind}\n{body}".encode()).hexdigest()

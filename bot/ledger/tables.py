@@ -1,0 +1,75 @@
+"""The schema. A change here needs a migration, and a test checks that the two agree."""
+
+from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, MetaData, Table, Text
+
+metadata = MetaData()
+# SQLite numbers rows by itself only in a column of exactly this type.
+_SERIAL = BigInteger().with_variant(Integer, "sqlite")
+
+events = Table(
+    "events",
+    metadata,
+    Column("unit", Text, primary_key=True),
+    Column("seq", Integer, primary_key=True),
+    Column("at", Double, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("body", Text, nullable=False),
+    Column("hash", Text, nullable=False),
+)
+inbox = Table(
+    "inbox",
+    metadata,
+    Column("id", _SERIAL, primary_key=True),
+    Column("key", Text, unique=True),
+    Column("unit", Text, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("body", Text, nullable=False),
+    Column("received_at", Double, nullable=False),
+    Column("offer_at", Double),  # null once handled
+    Column("failures", Integer, nullable=False),
+    Index("inbox_by_offer", "offer_at"),
+    Index("inbox_by_unit", "unit", "offer_at"),
+    sqlite_autoincrement=True,
+)
+outbox = Table(
+    "outbox",
+    metadata,
+    Column("id", _SERIAL, primary_key=True),
+    Column("unit", Text, nullable=False, index=True),
+    Column("kind", Text, nullable=False),
+    Column("body", Text, nullable=False),
+    Column("tried", Boolean, nullable=False),
+    sqlite_autoincrement=True,
+)
+units = Table(
+    "units",
+    metadata,
+    Column("unit", Text, primary_key=True),
+    Column("repository", BigInteger, nullable=False),
+    Column("head", Text, nullable=False),
+    Column("base_branch", Text, nullable=False),
+    Column("draft", Boolean, nullable=False),
+    Column("open", Boolean, nullable=False),
+    Column("busy", Boolean, nullable=False),
+    Index("units_by_head", "repository", "head"),
+)
+repositories = Table(
+    "repositories",
+    metadata,
+    Column("id", BigInteger, primary_key=True, autoincrement=False),
+    Column("installation", BigInteger, nullable=False, index=True),
+    Column("name", Text, nullable=False),
+    Column("seen_at", Double, nullable=False),
+)
+runs = Table(
+    "runs",
+    metadata,
+    Column("id", BigInteger, primary_key=True, autoincrement=False),
+    Column("job", Text, nullable=False),
+)
+notes = Table(
+    "notes",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("body", Text, nullable=False),
+)

@@ -1,0 +1,61 @@
+"""Questions that park a unit until a person answers."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from bot.rules.findings import Finding
+from bot.rules.records import Event
+
+Choice = Literal["accept", "reject"]
+
+
+class Asked(Event):
+    """About findings of one kind, or else in someone's own words."""
+
+    number: int
+    findings: tuple[Finding, ...] = ()
+    text: str = ""
+    by: str | None = None
+
+
+class Addressed(Event):
+    number: int
+    logins: tuple[str, ...]
+
+
+class Answered(Event):
+    number: int
+    by: str
+    words: str
+    choice: Choice | None = None
+
+
+class Withdrawn(Event):
+    number: int
+    reason: str
+
+
+@dataclass
+class Question:
+    asked: Asked
+    at: float
+    head: str
+    addressees: tuple[str, ...] | None = None
+    answer: Answered | None = None
+    withdrawn: str | None = None
+
+    @property
+    def label(self) -> str:
+        return f"Q{self.asked.number}"
+
+    @property
+    def open(self) -> bool:
+        return self.answer is None and self.withdrawn is None
+
+    @property
+    def keys(self) -> set[str]:
+        return {found.key for found in self.asked.findings}
+
+    @property
+    def text(self) -> str:
+        return self.asked.text or self.asked.findings[0].message

@@ -1,0 +1,148 @@
+"""What happens to a pull request or a merge group."""
+
+from fnmatch import fnmatchcase
+
+from pydantic import Field
+
+from bot.rules.config import Config
+from bot.rules.findings import Finding
+from bot.rules.model import Model
+from bot.rules.people import among, is_agent
+from bot.rules.records import Event
+from bot.rules.units import Summary
+from bot.rules.verdict import Judgement
+
+GATE = "tdd"
+
+
+class Inheritance(Model):
+    """What people decided about the pull request that a merge group would merge."""
+
+    excused: tuple[str, ...] = ()
+    overridden: bool = False
+
+
+class Pull(Model):
+    """A pull request or a merge group, as GitHub last showed it."""
+
+    number: int
+    head: str
+    base_branch: str
+    default_branch: str
+    author: str
+    open: bool = True
+    draft: bool = False
+    fork: bool = False
+    outsider: bool = False
+    """From a fork, by someone without write access."""
+    merge_base: str = ""
+    pushers: tuple[str, ...] = ()
+    assignees: tuple[str, ...] = ()
+    config: Config = Field(default_factory=Config)
+    problem: Finding | None = None
+    """Why no job could judge it."""
+    queue: Inheritance | None = None
+
+    @property
+    def summary(self) -> Summary:
+        return Summary(self.head, self.base_branch, self.draft, self.open)
+
+    @property
+    def by_agent(self) -> bool:
+        return any(is_agent(login, self.config.bot.agents) for login in (self.author, *self.pushers))
+
+    @property
+    def advisory(self) -> bool:
+        return self.config.bot.mode == "advise"
+
+    @property
+    def check_name(self) -> str:
+        """A check belongs to a commit, so a pass against some other branch must not go by the gate's name."""
+        patterns = self.config.bot.branches
+        gated = (
+            any(fnmatchcase(self.base_branch, pattern) for pattern in patterns)
+            if patterns
+            else self.base_branch == self.default_branch
+        )
+        return GATE if gated else f"{GATE} (into {self.base_branch[:100]})"
+
+    def involves(self, login: str) -> bool:
+        return among(login, (self.author, *self.pushers))
+
+    def verdict_holds_for(self, later: "Pull") -> bool:
+        return self._subject() == later._subject() and (later.draft or not self.draft)
+
+    def _subject(self) -> tuple[object, ...]:
+        config = self.config.model_dump(exclude={"bot": {"owners", "agents", "branches", "mode"}})
+        return self.head, self.base_branch, self.merge_base, config, self.by_agent, self.problem
+
+
+class Observed(Event):
+    pull: Pull
+
+
+class Opened(Event):
+    """A trial of the pull request as last observed. It replaces any other."""
+
+    job: str
+
+
+class Abandoned(Event):
+    job: str
+
+
+class Dispatched(Event):
+    job: str
+    run: int | None
+
+
+class Claimed(Event):
+    job: str
+    run: int
+
+
+class Judged(Event):
+    job: str
+    judgement: Judgement
+    report: str | None = None
+    """The digest of the report, if there was one."""
+
+
+class Shown(Event):
+    """People could read the verdict from this moment."""
+
+    job: str
+    since: float
+
+
+class Heard(Event):
+    said: str
+    by: str
+    refused: bool
+
+
+class Approved(Event):
+    """A fork's code may run: one head, or every head if none is named."""
+
+    by: str
+    head: str | None
+
+
+class Cleared(Event):
+    by: str
+    reason: str
+    code: str
+    keys: tuple[str, ...]
+
+
+class Overridden(Event):
+    job: str
+    by: str
+    reason: str
+
+
+class Proposed(Event):
+    """An admin's waiver or override of their own work, which counts once they press the check's button."""
+
+    number: int
+    decision: Cleared | Overridden

@@ -1,0 +1,55 @@
+"""The ledger in words."""
+
+from collections.abc import Iterable, Iterator
+
+from bot.rules.questions import Answered, Asked, Withdrawn
+from bot.rules.records import Entry, Event
+from bot.rules.referee.events import Approved, Cleared, Judged, Observed, Overridden
+from bot.rules.verdict import Judgement
+
+_ANSWERED = {"accept": "accepted", "reject": "rejected", None: "answered"}
+
+
+def history(entries: Iterable[Entry]) -> Iterator[tuple[float, str]]:
+    """When each verdict and decision came, and what it was."""
+    head = ""
+    for entry in entries:
+        if isinstance(entry.event, Observed):
+            head = entry.event.pull.head[:7]
+        elif line := _line(entry.event, head):
+            yield entry.at, line
+
+
+def decision_in_words(decision: Cleared | Overridden | Answered) -> str:
+    match decision:
+        case Cleared():
+            did, why = f"waived `{decision.code}`", decision.reason
+        case Overridden():
+            did, why = "overrode the verdict", decision.reason
+        case Answered():
+            did, why = f"{_ANSWERED[decision.choice]} Q{decision.number}", decision.words
+    return f"{decision.by} {did}: {why}" if why else f"{decision.by} {did}."
+
+
+def _line(event: Event, head: str) -> str | None:
+    match event:
+        case Judged():
+            return f"{head}: {_outcome(event.judgement)}"
+        case Asked():
+            return f"Q{event.number} asked " + (
+                f"by {event.by}" if event.by else f"about `{event.findings[0].code}`"
+            )
+        case Withdrawn():
+            return f"Q{event.number} withdrawn: {event.reason}"
+        case Approved():
+            return f"{event.by} let {event.head[:7] if event.head else 'every commit'} run"
+        case Cleared() | Overridden() | Answered():
+            return decision_in_words(event)
+    return None
+
+
+def _outcome(judgement: Judgement) -> str:
+    causes = [found for found in (judgement.problem, *judgement.blocking(), judgement.unfinished) if found]
+    codes = ", ".join(f"`{code}`" for code in list(dict.fromkeys(found.code for found in causes))[:3])
+    proven = " and ".join(dict.fromkeys(phase.phase for phase in judgement.phases))
+    return judgement.verdict() + (f" ({codes})" if codes else "") + (f", {proven} proven" if proven else "")

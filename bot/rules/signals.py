@@ -1,0 +1,76 @@
+"""Reasons to look at a unit. Only what GitHub cannot be asked for later travels in one."""
+
+from dataclasses import dataclass
+
+from bot.rules.people import Actor
+from bot.rules.records import Signal
+from bot.rules.units import Unit
+
+
+@dataclass(frozen=True)
+class Mail:
+    unit: Unit
+    signal: Signal
+    key: str | None = None
+    """Mail with a key is accepted once."""
+
+
+class Look(Signal):
+    """The unit may have changed."""
+
+
+class Poll(Signal):
+    """Its job's run may have ended."""
+
+
+class Sweep(Signal):
+    """Catch up on whatever no webhook told of."""
+
+
+class SetupChanged(Signal):
+    """The default branch has another `tdd.toml` or workflow."""
+
+
+class BranchMoved(Signal):
+    branch: str
+    default: bool
+    forced: bool
+
+
+class Pushed(Signal):
+    login: str
+
+
+class Tampered(Signal):
+    """Someone edited or deleted a bot's comment."""
+
+    comment: int
+
+
+class Said(Signal):
+    """A comment, or a button that stands for one."""
+
+    id: str
+    actor: Actor
+    text: str
+    at: float
+    comment: int | None = None
+    head: str | None = None
+    """The commit whose check held the button."""
+
+
+class Enqueued(Signal):
+    """A merge group wants its check."""
+
+    member: int
+    head: str
+    base: str
+    base_branch: str
+
+
+class Dequeued(Signal):
+    """A merge group was merged or given up."""
+
+
+class Installed(Signal):
+    by: str

@@ -1,0 +1,62 @@
+"""The names of units and of their jobs."""
+
+import re
+from dataclasses import dataclass
+from typing import Self
+
+_JOB = re.compile(r"(pull|group)-([0-9a-f]{1,64})-[0-9a-f]{16}")
+
+
+@dataclass(frozen=True)
+class Unit:
+    """Whatever is settled on its own. Repositories go by id, so a rename changes nothing."""
+
+    repository: int
+    kind: str
+    name: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.repository}/{self.kind}/{self.name}"
+
+    @classmethod
+    def parse(cls, key: str) -> Self:
+        repository, kind, name = key.split("/", 2)
+        return cls(int(repository), kind, name)
+
+    @classmethod
+    def pull(cls, repository: int, number: int) -> Self:
+        return cls(repository, "pull", str(number))
+
+    @classmethod
+    def installation(cls, installation: int) -> Self:
+        return cls(0, "installation", str(installation))
+
+    @classmethod
+    def of_job(cls, repository: int, job: str) -> Self | None:
+        found = _JOB.fullmatch(job)
+        return cls(repository, found[1], found[2]) if found else None
+
+    def job(self, entropy: str) -> str:
+        return f"{self.kind}-{self.name}-{entropy[:16]}"
+
+
+APP = Unit(0, "app")
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What a unit is found by, without folding its ledger."""
+
+    head: str
+    base_branch: str
+    draft: bool
+    open: bool
+
+
+@dataclass(frozen=True)
+class Home:
+    """How to reach a repository."""
+
+    id: int
+    installation: int
+    name: str

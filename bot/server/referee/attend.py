@@ -1,0 +1,144 @@
+"""Settling a pull request or a merge group: read, decide, commit, act, show."""
+
+import secrets
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import TypeVar
+
+from bot.github import actions
+from bot.github.client import Refused, Unavailable
+from bot.github.repository import Repo
+from bot.github.views import View
+from bot.ledger import directory, outbox
+from bot.rules.commands import commands_in
+from bot.rules.effects import React, Reply
+from bot.rules.records import Effect, Signal
+from bot.rules.referee.decide import Facts, decide
+from bot.rules.referee.events import Pull, Shown
+from bot.rules.signals import Dequeued, Enqueued, Look, Poll, Pushed, Said, SetupChanged, Tampered
+from bot.rules.units import Unit
+from bot.server.referee import observe
+from bot.server.referee.book import Book
+from bot.server.referee.errands import carry_out
+from bot.server.referee.publish import Publisher
+from bot.server.services import Services
+
+_S = TypeVar("_S", bound=Signal)
+
+
+def pull_request(services: Services, unit: Unit, signals: Sequence[Signal]) -> None:
+    book, repo = Book.open(services, unit), services.repo(unit.repository)
+    said = _unheard(book, signals)
+    thorough = bool(said or _of(Look, signals) or _of(Pushed, signals) or _of(SetupChanged, signals))
+    if repo is None or not (thorough or _has_loose_ends(book, signals)):
+        return
+    found = repo.pull(int(unit.name))
+    if found.base.repo.full_name != repo.home.name:
+        repo = Repo(repo.app, replace(repo.home, name=found.base.repo.full_name))
+        with services.transaction() as db:
+            directory.remember(db, repo.home, services.clock())
+    pushed = [each.login for each in _of(Pushed, signals)]
+    _attend(book, repo, observe.pull_request(repo, found, book.state.pull, pushed, thorough), signals)
+
+
+def merge_group(services: Services, unit: Unit, signals: Sequence[Signal]) -> None:
+    book, repo = Book.open(services, unit), services.repo(unit.repository)
+    pull = book.state.pull
+    if repo is None:
+        return
+    for signal in signals:
+        if isinstance(signal, Enqueued) and not (pull and pull.open):
+            member = Book.open(services, Unit.pull(unit.repository, signal.member)).state
+            pull = observe.merge_group(repo, signal, member)
+        elif isinstance(signal, Dequeued) and pull:
+            pull = pull.model_copy(update={"open": False})
+    if pull:
+        _attend(book, repo, pull, signals)
+
+
+def _attend(book: Book, repo: Repo, pull: Pull, signals: Sequence[Signal]) -> None:
+    """One call that fails does not hold up the others. It is raised at the end, to be tried again."""
+    said, running = _unheard(book, signals), book.state.running
+    polled = running and _of(Poll, signals)
+    facts = Facts(
+        pull,
+        said,
+        roles={login: repo.role(login) for login in {each.actor.login for each in said}},
+        sighting=actions.sight(repo, running.job, running.run, running.opened_at)
+        if running and polled
+        else None,
+        setup_changed=bool(_of(SetupChanged, signals)),
+    )
+    publisher, failures, begun = Publisher(book, repo), list[Exception](), set[int]()
+
+    def run_errands(wanted: Callable[[Effect], bool]) -> bool:
+        with book.services.transaction() as db:
+            errands = [
+                each for each in outbox.pending(db, book.unit) if wanted(each.effect) and each.id not in begun
+            ]
+        for errand in errands:
+            begun.add(errand.id)
+            with _noting(failures):
+                _run(errand, publisher)
+        return bool(errands)
+
+    def take_turn(facts: Facts) -> None:
+        book.turn(lambda turn: decide(turn, facts, lambda: book.unit.job(secrets.token_hex())))
+
+    take_turn(facts)
+    # An errand or a report may have added events, and only a state that has been decided on is shown.
+    while run_errands(lambda effect: not isinstance(effect, Reply | React)):
+        take_turn(Facts(pull))
+    _show(publisher, pull, {each.comment for each in _of(Tampered, signals)}, failures)
+    # Last, so that whoever sees the reaction finds the check already up to date.
+    run_errands(lambda effect: isinstance(effect, Reply))
+    run_errands(lambda effect: isinstance(effect, React))
+    if failures:
+        raise failures[0]
+    if book.state.running is None:
+        with book.services.transaction() as db:
+            directory.rest(db, book.unit)
+
+
+def _show(publisher: Publisher, pull: Pull, tampered: set[int], failures: list[Exception]) -> None:
+    book, since = publisher.book, publisher.book.services.clock()
+    view, trial = View(book.state, pull, publisher.repo.url), book.state.trial
+    with _noting(failures):
+        if pull.open:
+            publisher.checks(pull.head, pull.check_name)
+        if trial and trial.judgement and trial.shown_at is None:
+            book.turn(lambda turn: turn.record(Shown(job=trial.job, since=since)))
+    if not pull.queue:
+        with _noting(failures):
+            publisher.comments(view, tampered)
+
+
+def _run(errand: outbox.Errand, publisher: Publisher) -> None:
+    with publisher.book.services.transaction() as db:
+        outbox.mark_tried(db, errand)
+    carry_out(errand, publisher)
+    with publisher.book.services.transaction() as db:
+        outbox.finish(db, errand)
+
+
+@contextmanager
+def _noting(failures: list[Exception]) -> Iterator[None]:
+    try:
+        yield
+    except (Unavailable, Refused) as error:
+        failures.append(error)
+
+
+def _unheard(book: Book, signals: Sequence[Signal]) -> list[Said]:
+    return [each for each in _of(Said, signals) if each.id not in book.state.heard and commands_in(each.text)]
+
+
+def _has_loose_ends(book: Book, signals: Sequence[Signal]) -> bool:
+    with book.services.transaction() as db:
+        busy = book.unit in directory.busy_units(db, book.unit.repository)
+    return busy or bool(book.state.pull and _of(Tampered, signals))
+
+
+def _of(kind: type[_S], signals: Sequence[Signal]) -> list[_S]:
+    return [signal for signal in signals if isinstance(signal, kind)]

@@ -1,0 +1,57 @@
+"""One unit's ledger, read as a state and written in turns."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from tenacity import Retrying, retry_if_exception_type, stop_after_attempt
+
+from bot.ledger import directory, events, inbox, outbox
+from bot.rules.records import Entry
+from bot.rules.referee.fold import State, Turn, fold
+from bot.rules.signals import Mail, Poll
+from bot.rules.units import Unit
+from bot.server.services import Services
+
+_T = TypeVar("_T")
+
+
+@dataclass
+class Book:
+    """`state` and `entries` are as of the last read or turn."""
+
+    services: Services
+    unit: Unit
+    state: State
+    entries: Sequence[Entry]
+
+    @classmethod
+    def open(cls, services: Services, unit: Unit) -> "Book":
+        with services.transaction() as db:
+            entries = events.read(db, unit).entries
+        return cls(services, unit, fold(entries), entries)
+
+    def turn(self, decide: Callable[[Turn], _T], *, wake: bool = False) -> _T:
+        """Decide on the newest state, and commit events and effects together. `wake` asks for a settle."""
+        again = Retrying(
+            retry=retry_if_exception_type(events.Overtaken), stop=stop_after_attempt(20), reraise=True
+        )
+        return again(self._turn, decide, wake)
+
+    def _turn(self, decide: Callable[[Turn], _T], wake: bool) -> _T:
+        with self.services.transaction() as db:
+            chain = events.read(db, self.unit)
+        turn = Turn(fold(chain.entries), self.services.clock())
+        result = decide(turn)
+        if turn.events and turn.state.pull:
+            with self.services.transaction() as db:
+                events.append(db, chain, turn.events, turn.now)
+                outbox.add(db, self.unit, turn.effects)
+                directory.file(db, self.unit, turn.state.pull.summary)
+                inbox.post(db, [Mail(self.unit, Poll())] if wake else [], turn.now)
+            self.services.doorbell.set()
+        self.state, self.entries = (
+            turn.state,
+            [*chain.entries, *(Entry(turn.now, each) for each in turn.events)],
+        )
+        return result

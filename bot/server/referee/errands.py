@@ -1,0 +1,74 @@
+"""Carrying out effects."""
+
+import structlog
+
+from bot.github import actions, comments, views
+from bot.github.client import Refused
+from bot.ledger import notes
+from bot.ledger.outbox import Errand
+from bot.rules.app_problems import DISPATCH_REFUSED, WORKFLOW_MISSING
+from bot.rules.config import WORKFLOW_PATH
+from bot.rules.effects import Address, Cancel, Dispatch, React, Release, Reply
+from bot.rules.questions import Addressed
+from bot.rules.referee import trials
+from bot.rules.referee.events import Dispatched
+from bot.rules.units import Unit
+from bot.server.referee.answerers import answerers
+from bot.server.referee.publish import Publisher
+from bot.server.sweep import Installer
+
+_log = structlog.get_logger()
+
+
+def carry_out(errand: Errand, publisher: Publisher) -> None:
+    repo = publisher.repo
+    try:
+        match effect := errand.effect:
+            case Dispatch():
+                _dispatch(effect.job, errand.tried, publisher)
+            case Cancel():
+                if run := effect.run or actions.sight(repo, effect.job, None, effect.since).run:
+                    actions.cancel(repo, run)
+            case Release():
+                publisher.checks(effect.head, effect.name, effect)
+            case Address():
+                _address(effect.question, publisher)
+            case Reply():
+                publisher.comment(f"reply to {effect.said}", views.reply(effect))
+            case React():
+                comments.react(repo, effect.comment, effect.understood)
+    except Refused as refusal:
+        # A locked conversation or a deleted comment must not hold up the verdicts after it.
+        _log.warning("effect refused", unit=str(publisher.book.unit), effect=effect.kind, error=str(refusal))
+
+
+def _dispatch(job: str, tried: bool, publisher: Publisher) -> None:
+    book, repo = publisher.book, publisher.repo
+    trial = book.state.running
+    if trial is None or trial.job != job or trial.dispatched_at or trial.claimed_at:
+        return
+    try:
+        earlier = actions.sight(repo, job, None, trial.opened_at).run if tried else None
+        run = earlier or actions.dispatch(repo, job, trial.pull.default_branch)
+    except Refused as refusal:
+        problem = (
+            WORKFLOW_MISSING.finding(f"The default branch has no {WORKFLOW_PATH}, so no tests can run.")
+            if refusal.not_found
+            else DISPATCH_REFUSED.finding(f"GitHub would not start the workflow: {refusal.reason}")
+        )
+        book.turn(lambda turn: trials.give_up(turn, job, problem))
+    else:
+        book.turn(lambda turn: turn.record(Dispatched(job=job, run=run)))
+
+
+def _address(number: int, publisher: Publisher) -> None:
+    book, repo = publisher.book, publisher.repo
+    question, pull = book.state.questions[number], book.state.pull
+    with book.services.transaction() as db:
+        installer = notes.read(db, Installer, Unit.installation(repo.home.installation))
+    try:
+        logins = answerers(repo, pull, question, installer.login if installer else None) if pull else ()
+    except Refused as refusal:
+        _log.warning("nobody to mention", unit=str(book.unit), error=str(refusal))
+        logins = ()
+    book.turn(lambda turn: turn.record(Addressed(number=number, logins=logins)))

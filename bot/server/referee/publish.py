@@ -1,0 +1,117 @@
+"""Making GitHub show what the ledger says. Nothing is written that is already there."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import get_args
+
+from bot.github import checks, comments
+from bot.github.checks import Check, ShownCheck
+from bot.github.comments import ShownComment
+from bot.github.repository import Repo
+from bot.github.views import View
+from bot.ledger import directory, notes
+from bot.rules.effects import Release
+from bot.rules.model import Model, digest
+from bot.rules.referee.standing import WORST_FIRST
+from bot.rules.verdict import Phase
+from bot.server.referee.book import Book
+
+
+@dataclass(frozen=True)
+class Publisher:
+    book: Book
+    repo: Repo
+
+    def checks(self, head: str, name: str, release: Release | None = None) -> None:
+        """Units that share a commit are settled side by side, so each looks again after it has written."""
+        written = None
+        while True:
+            views = self._views_at(head, name)
+            worst = min(views, key=lambda view: WORST_FIRST.index(view.now.status), default=None)
+            if worst is None:
+                if release:
+                    self._cancel(head, name, release.reason, even_if_completed=release.withdraw)
+                return
+            gate = worst.gate(sharing=len(views))
+            if gate == written:
+                return
+            contested = len(views) > 1 or release is not None or written is not None
+            self._check(head, gate, contested)
+            self._phases(worst, contested)
+            written = gate
+
+    def comments(self, view: View, tampered: Collection[int]) -> None:
+        """The status comment waits for something to say, since only its first text is sent by e-mail."""
+        text = view.status_comment(self.book.entries)
+        self.comment("status", text, tampered, create=view.pull.open and view.now.status != "pending")
+        for question in view.state.questions.values():
+            if question.addressees is not None:
+                self.comment(question.label, view.question_comment(question), tampered, create=question.open)
+
+    def comment(self, name: str, text: str, tampered: Collection[int] = (), *, create: bool = True) -> None:
+        key, number = f"{self.book.unit} {name}", int(self.book.unit.name)
+        with self.book.services.transaction() as db:
+            shown = notes.read(db, ShownComment, key)
+        if (shown is None and not create) or (
+            shown and shown.digest == digest(text) and shown.id not in tampered
+        ):
+            return
+        existing = shown and (shown.id or comments.find(self.repo, number, name))
+        # If the reply to this write is lost, the next attempt looks for the comment before it posts one.
+        self._note(key, ShownComment())
+        self._note(key, comments.write(self.repo, number, name, text, existing or None))
+
+    def _views_at(self, head: str, name: str) -> list[View]:
+        own = self.book
+        with own.services.transaction() as db:
+            units = directory.open_units(db, own.unit.repository, head=head)
+        states = [own.state if unit == own.unit else Book.open(own.services, unit).state for unit in units]
+        return [
+            View(state, state.pull, self.repo.url)
+            for state in states
+            if state.pull and state.pull.open and (state.pull.head, state.pull.check_name) == (head, name)
+        ]
+
+    def _phases(self, view: View, contested: bool) -> None:
+        for phase in get_args(Phase):
+            if check := view.phase(phase):
+                self._check(view.pull.head, check, contested)
+            elif view.now.status != "pending":
+                self._cancel(
+                    view.pull.head, view.phase_name(phase), "No longer proven", even_if_completed=True
+                )
+
+    def _cancel(self, head: str, name: str, reason: str, *, even_if_completed: bool) -> None:
+        shown = self._shown(head, name)
+        if shown and (even_if_completed or not shown.completed):
+            url = f"{self.repo.url}/commit/{head}"
+            self._check(
+                head,
+                Check(
+                    name=name, conclusion="cancelled", title=reason, summary="This is no verdict.", url=url
+                ),
+            )
+
+    def _check(self, head: str, check: Check, contested: bool = False) -> None:
+        key, shown = self._key(head, check.name), self._shown(head, check.name, contested)
+        if shown is None or shown.digest != check.digest:
+            self._note(key, ShownCheck())
+            shown = checks.write(self.repo, head, check, shown)
+            self._note(key, shown)
+
+    def _shown(self, head: str, name: str, contested: bool = False) -> ShownCheck | None:
+        """From the note, or from GitHub if the note may be wrong."""
+        with self.book.services.transaction() as db:
+            shown = notes.read(db, ShownCheck, self._key(head, name))
+        if contested or (shown and shown.id is None):
+            shown = checks.find(self.repo, head, name)
+            if shown:
+                self._note(self._key(head, name), shown)
+        return shown
+
+    def _key(self, head: str, name: str) -> str:
+        return f"{self.book.unit.repository} {head} {name}"
+
+    def _note(self, key: str, note: Model) -> None:
+        with self.book.services.transaction() as db:
+            notes.write(db, key, note)

@@ -1,0 +1,131 @@
+"""The server's HTTP face."""
+
+import json
+from collections.abc import Awaitable, Callable
+from functools import partial
+from http import HTTPStatus
+
+import structlog
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Route
+
+from bot.github import webhooks
+from bot.github.client import GitHubError
+from bot.github.oidc import BadToken
+from bot.ledger import inbox
+from bot.rules.jobs import MAX_REPORT_BYTES
+from bot.rules.referee.trials import Foreign, Identity, Unwanted
+from bot.server import metrics
+from bot.server.intake import Intake
+from bot.server.referee import jobs
+from bot.server.services import Services
+
+_log = structlog.get_logger()
+
+
+class TooLarge(Exception):
+    pass
+
+
+class Unsigned(Exception):
+    pass
+
+
+_STATUSES: dict[type[Exception], HTTPStatus] = {
+    ClientDisconnect: HTTPStatus.BAD_REQUEST,
+    webhooks.Malformed: HTTPStatus.BAD_REQUEST,
+    Unsigned: HTTPStatus.UNAUTHORIZED,
+    BadToken: HTTPStatus.UNAUTHORIZED,
+    Foreign: HTTPStatus.FORBIDDEN,
+    Unwanted: HTTPStatus.CONFLICT,
+    TooLarge: HTTPStatus.REQUEST_ENTITY_TOO_LARGE,
+    jobs.Unreadable: HTTPStatus.UNPROCESSABLE_ENTITY,
+    GitHubError: HTTPStatus.SERVICE_UNAVAILABLE,
+}
+
+
+def application(services: Services) -> Starlette:
+    return Starlette(
+        routes=[
+            _post("webhook", "/webhook", partial(_webhook, services, Intake(services))),
+            _post("claim", "/jobs/{job}/claim", partial(_claim, services)),
+            _post("report", "/jobs/{job}/report", partial(_report, services)),
+            Route("/healthz", partial(_health, services)),
+            Route("/metrics", partial(_metrics, services)),
+        ]
+    )
+
+
+def _post(name: str, path: str, handle: Callable[[Request], Awaitable[Response]]) -> Route:
+    async def endpoint(request: Request) -> Response:
+        try:
+            response = await handle(request)
+        except tuple(_STATUSES) as error:
+            status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
+            _log.warning("request refused", route=name, status=int(status), reason=str(error))
+            response = PlainTextResponse(str(error), status)
+        metrics.REQUESTS.labels(name, int(response.status_code)).inc()
+        return response
+
+    return Route(path, endpoint, methods=["POST"])
+
+
+async def _webhook(services: Services, intake: Intake, request: Request) -> Response:
+    body = await _body(request, webhooks.MAX_WEBHOOK_BYTES)
+    secret = services.settings.webhook_secret.get_secret_value()
+    if not webhooks.is_signed(secret, body, request.headers.get("x-hub-signature-256", "")):
+        raise Unsigned(
+            "The signature is missing or wrong. The App's webhook secret must be TDDBOT_WEBHOOK_SECRET."
+        )
+    try:
+        guid, event = request.headers["x-github-delivery"], request.headers["x-github-event"]
+        delivery = webhooks.Delivery(guid, event, json.loads(body), services.clock(), services.app.id)
+    except (KeyError, ValueError):
+        raise webhooks.Malformed("A webhook is JSON, with X-GitHub-Delivery and X-GitHub-Event.") from None
+    news = webhooks.read(delivery)
+    if news.mail:
+        await intake.store(news)
+    return Response(status_code=HTTPStatus.ACCEPTED)
+
+
+async def _claim(services: Services, request: Request) -> Response:
+    who = await _identify(services, request)
+    order = await run_in_threadpool(jobs.claim, services, request.path_params["job"], who)
+    return Response(order.model_dump_json(), media_type="application/json")
+
+
+async def _report(services: Services, request: Request) -> Response:
+    who = await _identify(services, request)
+    body = await _body(request, MAX_REPORT_BYTES)
+    await run_in_threadpool(jobs.report, services, request.path_params["job"], who, body)
+    return PlainTextResponse("Recorded.")
+
+
+def _health(services: Services, request: Request) -> Response:
+    with services.transaction() as db:
+        db.exec_driver_sql("SELECT 1")
+    return PlainTextResponse("ok")
+
+
+def _metrics(services: Services, request: Request) -> Response:
+    with services.transaction() as db:
+        metrics.BACKLOG.set(inbox.backlog(db))
+    return Response(generate_latest(), media_type=CONTENT_TYPE_LATEST)
+
+
+async def _identify(services: Services, request: Request) -> Identity:
+    token = request.headers.get("authorization", "").partition(" ")[2]
+    return await run_in_threadpool(services.verifier.identify, token)
+
+
+async def _body(request: Request, limit: int) -> bytes:
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > limit:
+            raise TooLarge(f"The body is over {limit:,} bytes.")
+    return bytes(body)

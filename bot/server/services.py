@@ -1,0 +1,56 @@
+"""What every part of the server is handed."""
+
+import threading
+import time
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from typing import Self
+
+from sqlalchemy import Connection, Engine
+
+from bot.github.client import App
+from bot.github.oidc import Verifier
+from bot.github.repository import Repo
+from bot.github.webhooks import News
+from bot.ledger import directory, inbox
+from bot.ledger.database import open_database
+from bot.rules.signals import Mail
+from bot.server.settings import Settings
+
+
+@dataclass(frozen=True)
+class Services:
+    settings: Settings
+    database: Engine
+    app: App
+    verifier: Verifier
+    clock: Callable[[], float] = time.time
+    doorbell: threading.Event = field(default_factory=threading.Event)
+    """Set when the inbox has something new."""
+
+    @classmethod
+    def open(cls, settings: Settings) -> Self:
+        settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        app = App(settings.app_id, settings.private_key.get_secret_value(), settings.github_api_url)
+        verifier = Verifier(settings.github_api_url, settings.public_url)
+        return cls(settings, open_database(settings.database), app, verifier)
+
+    def transaction(self) -> AbstractContextManager[Connection]:
+        return self.database.begin()
+
+    def repo(self, repository: int) -> Repo | None:
+        """None once the App is no longer installed there."""
+        with self.transaction() as db:
+            home = directory.home_of(db, repository)
+        return Repo(self.app, home) if home else None
+
+    def post(self, mail: Sequence[Mail]) -> None:
+        self.receive([News(list(mail))])
+
+    def receive(self, news: Sequence[News]) -> None:
+        with self.transaction() as db:
+            for home in {each.home.id: each.home for each in news if each.home}.values():
+                directory.remember(db, home, self.clock())
+            inbox.post(db, [mail for each in news for mail in each.mail], self.clock())
+        self.doorbell.set()

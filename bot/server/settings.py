@@ -1,0 +1,94 @@
+"""The server's settings, from the environment or `.env`."""
+
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
+from cryptography.hazmat.primitives.serialization import load_pem_private_key
+from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+from sqlalchemy import make_url
+from sqlalchemy.exc import ArgumentError
+
+PREFIX = "TDDBOT_"
+
+
+class BadSettings(Exception):
+    pass
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix=PREFIX,
+        env_file=".env",
+        env_file_encoding="utf-8-sig",
+        env_ignore_empty=True,
+        extra="ignore",
+    )
+
+    app_id: int = Field(gt=0, description="the number at the top of the App's settings page")
+    private_key: SecretStr = Field(description="the text of the App's .pem file")
+    webhook_secret: SecretStr = Field(description="the secret of the App's webhook")
+    public_url: str = Field(description="where GitHub reaches this server, as in https://tddbot.example.com")
+    github_api_url: str = Field(
+        "https://api.github.com", description="https://HOST/api/v3 for Enterprise Server"
+    )
+    data_dir: Path = Field(Path("data"), description="a folder for the database")
+    database_url: SecretStr | None = Field(
+        None, description="sqlite:///PATH or postgresql+psycopg://USER@HOST/NAME"
+    )
+    sweep_seconds: float = Field(120, ge=1, description="the seconds between looks for missed webhooks")
+
+    @field_validator("private_key")
+    @classmethod
+    def _readable_key(cls, key: SecretStr) -> SecretStr:
+        # Many hosts take only one-line variables.
+        text = key.get_secret_value().replace("\\n", "\n").strip()
+        try:
+            loaded = load_pem_private_key(text.encode(), None, unsafe_skip_rsa_key_validation=True)
+        except (ValueError, TypeError):
+            loaded = None
+        if not isinstance(loaded, RSAPrivateKey):
+            raise ValueError("not an RSA key in PEM form")
+        return SecretStr(text)
+
+    @field_validator("public_url", "github_api_url")
+    @classmethod
+    def _web_address(cls, url: str) -> str:
+        parts = urlsplit(url.strip())
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.query or parts.username:
+            raise ValueError("not an http or https address")
+        return url.strip().rstrip("/")
+
+    @field_validator("database_url")
+    @classmethod
+    def _database_address(cls, url: SecretStr | None) -> SecretStr | None:
+        try:
+            if url is None or make_url(url.get_secret_value()).get_backend_name() in ("sqlite", "postgresql"):
+                return url
+        except (ArgumentError, ValueError):
+            pass
+        raise ValueError("not the address of a SQLite or PostgreSQL database")
+
+    @property
+    def database(self) -> str:
+        return (
+            self.database_url.get_secret_value()
+            if self.database_url
+            else f"sqlite:///{self.data_dir.resolve()}/tddbot.db"
+        )
+
+
+def read_settings() -> Settings:
+    """Raises BadSettings with a line for each fault. No value is quoted, since it may be a secret."""
+    try:
+        return Settings()  # type: ignore[call-arg]
+    except ValidationError as error:
+        lines = []
+        for fault in error.errors():
+            name = str(fault["loc"][0])
+            cause = "not set" if fault["type"] == "missing" else fault["msg"].removeprefix("Value error, ")
+            lines.append(
+                f"{PREFIX}{name.upper()}: {cause}. Set it to {Settings.model_fields[name].description}."
+            )
+        raise BadSettings("\n".join(lines)) from None

@@ -1,0 +1,94 @@
+"""Feeding the inbox to DBOS, whose queue runs units side by side and each unit one settle at a time."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+
+import structlog
+from dbos import DBOS, SetEnqueueOptions
+
+from bot.ledger import inbox
+from bot.rules.signals import Mail, Sweep
+from bot.rules.units import APP, Unit
+from bot.server.services import Services
+from bot.server.settle import settle
+
+QUEUE = "settle"
+SIDE_BY_SIDE = 16
+OFFER_AGAIN_SECONDS = 600
+_TICK_SECONDS = 0.25
+_HISTORY_SECONDS = 600
+_log = structlog.get_logger()
+
+
+@contextmanager
+def working(services: Services) -> Iterator[None]:
+    """Work that a crash interrupted starts again by itself."""
+
+    @DBOS.workflow(name="settle")
+    def workflow(key: str) -> None:
+        settle(services, Unit.parse(key))
+
+    def feed() -> None:
+        now = services.clock()
+        with services.transaction() as db:
+            due = inbox.due(db, now)
+        for key in due:
+            with SetEnqueueOptions(queue_partition_key=key):
+                DBOS.enqueue_workflow(QUEUE, workflow, key)
+        if due:
+            with services.transaction() as db:
+                inbox.mark_offered(
+                    db, [each for ids in due.values() for each in ids], now, now + OFFER_AGAIN_SECONDS
+                )
+            DBOS.wake_queue(QUEUE)
+
+    def run() -> None:
+        next_sweep = 0.0
+        while not stopping.is_set():
+            services.doorbell.clear()
+            try:
+                if services.clock() >= next_sweep:
+                    services.post([Mail(APP, Sweep())])
+                    next_sweep = services.clock() + services.settings.sweep_seconds
+                    _forget_history(services.clock() - _HISTORY_SECONDS)
+                feed()
+            except Exception:
+                _log.exception("the inbox could not be read")
+            services.doorbell.wait(_TICK_SECONDS)
+
+    DBOS(
+        config={
+            "name": "tddbot",
+            "system_database_url": services.settings.database,
+            # A settle keeps no steps, so any version can take up another's work.
+            "application_version": "1",
+            "log_level": "WARNING",
+        }
+    )
+    DBOS.launch()
+    DBOS.register_queue(
+        QUEUE, partition_concurrency=1, worker_concurrency=SIDE_BY_SIDE, polling_interval_sec=0.1
+    )
+    stopping, feeder = threading.Event(), threading.Thread(target=run, name="feeder", daemon=True)
+    feeder.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        feeder.join()
+        DBOS.destroy(workflow_completion_timeout_sec=10)
+
+
+def _forget_history(before: float) -> None:
+    """The ledger is the record, so DBOS need not keep one."""
+    ended = DBOS.list_workflows(
+        status=["SUCCESS", "ERROR"],
+        end_time=datetime.fromtimestamp(before, UTC).isoformat(),
+        limit=10_000,
+        load_input=False,
+        load_output=False,
+    )
+    if ended:
+        DBOS.delete_workflows([each.workflow_id for each in ended])
