@@ -8,6 +8,7 @@ from typing import Any
 from bot.rules.config import CONFIG_PATH, parse_config
 from bot.rules.findings import CannotJudge, Finding
 from bot.rules.jobs import JobOrder
+from bot.rules.people import is_agent
 from bot.rules.problems import NO_MERGE_BASE
 from bot.rules.referee.proofs.judge import judge
 from bot.rules.verdict import Judgement
@@ -26,7 +27,7 @@ def judge_pull_request(environment: Mapping[str, str]) -> int:
         try:
             order = _order(event, work)
             enforced = order.config.bot.mode == "enforce"
-            judgement = _judge(order, event["pull_request"]["user"], work)
+            judgement = _judge(order, event["pull_request"]["user"]["login"], work)
         except CannotJudge as error:
             judgement = Judgement(problem=error.finding)
     for finding in judgement.shown():
@@ -61,12 +62,11 @@ def _order(event: Mapping[str, Any], work: Workspace) -> JobOrder:
     )
 
 
-def _judge(order: JobOrder, author: Mapping[str, str], work: Workspace) -> Judgement:
+def _judge(order: JobOrder, author: str, work: Workspace) -> Judgement:
     outcome = work.examine(order)
     if isinstance(outcome, Finding):
         return Judgement(problem=outcome)
-    agents = {login.lower() for login in order.config.bot.agents}
-    return judge(outcome, order.config, by_agent=author["type"] == "Bot" or author["login"].lower() in agents)
+    return judge(outcome, order.config, by_agent=is_agent(author, order.config.bot.agents))
 
 
 def _level(finding: Finding, enforced: bool) -> Level:
