@@ -31,7 +31,7 @@ class GitHub:
         self.repos, self.installations, self.calls = [], [], []
         self.mismatches = []
         """Everything said here that GitHub's description does not allow."""
-        self.server_url = None
+        self.server = self.server_url = None
         self.patience = PATIENCE_SECONDS
         self._changed = threading.Condition()
         self.courier = Courier(self)

@@ -32,6 +32,7 @@ class Server:
         )
         folder.mkdir(parents=True, exist_ok=True)
         github.connect(self.url)
+        github.server = self
 
     @property
     def log(self):
