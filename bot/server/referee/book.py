@@ -1,10 +1,9 @@
 """One unit's ledger, read as a state and written in turns."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeVar
-
-from tenacity import Retrying, retry_if_exception_type, stop_after_attempt
 
 from bot.ledger import directory, events, inbox, outbox
 from bot.rules.records import Entry
@@ -14,6 +13,7 @@ from bot.rules.units import Unit
 from bot.server.services import Services
 
 _T = TypeVar("_T")
+_MAX_RACES = 20
 
 
 @dataclass
@@ -33,10 +33,10 @@ class Book:
 
     def turn(self, decide: Callable[[Turn], _T], *, wake: bool = False) -> _T:
         """Decide on the newest state, and commit events and effects together. `wake` asks for a settle."""
-        again = Retrying(
-            retry=retry_if_exception_type(events.Overtaken), stop=stop_after_attempt(20), reraise=True
-        )
-        return again(self._turn, decide, wake)
+        for _ in range(_MAX_RACES):
+            with suppress(events.Overtaken):
+                return self._turn(decide, wake)
+        return self._turn(decide, wake)
 
     def _turn(self, decide: Callable[[Turn], _T], wake: bool) -> _T:
         with self.services.transaction() as db:
