@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from pydantic import ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
 
-from bot.rules.findings import UsageError
+from bot.rules.findings import Severity, UsageError
 from bot.rules.model import Model
 from bot.rules.problems import CONFIG_INVALID
 
@@ -42,6 +42,10 @@ class Bot(Model):
     branches: tuple[str, ...] = ()
     mode: Literal["enforce", "advise"] = "enforce"
     timeout: Seconds = 1800
+    mutation_seconds: Seconds = 120
+    protected: tuple[str, ...] = ()
+    vendored: tuple[str, ...] = ()
+    severity: dict[str, Severity] = Field(default_factory=dict)
     install: str | None = None
     install_env: tuple[Variable, ...] = ()
     env: tuple[Variable, ...] = ()

@@ -1,8 +1,219 @@
 """What a job observed. It holds no conclusions: `bot.rules.referee.proofs` draws those."""
 
+from typing import Literal
+
+from pydantic import Field
+
 from bot.rules.model import Model
+
+Cause = Literal["assertion", "missing", "error", "setup"]
+"""Why a test failed. `missing` is a name, module or parameter that the source does not have."""
+
+Novelty = Literal["none", "removed", "added", "tweaked", "rewritten"]
+"""How code differs from the base's. `tweaked` is the same code with another value, operator or variable."""
+
+
+class Subject(Model):
+    """A test, or a part of the source."""
+
+    name: str
+    path: str
+    line: int | None = None
+    content: str = ""
+    """Changes whenever its code does."""
+
+
+class Outcome(Model):
+    status: Literal["passed", "failed", "flaky", "skipped", "absent"]
+    cause: Cause | None = None
+    message: str = ""
+    line: int | None = None
+
+
+class Totals(Model):
+    passed: int = 0
+    failed: int = 0
+    skipped: int = 0
+    seconds: float = 0
+
+
+class Interruption(Model):
+    """The suite ended before it had reported every test."""
+
+    test: Subject | None
+    output: str
+
+
+class Failure(Model):
+    """A test that failed in the run of the whole suite, after it has been run again."""
+
+    test: Subject
+    changed: bool
+    head: Outcome
+    base: Outcome
+
+
+class NewTest(Model):
+    """A test on the head that is new or edited, or whose helpers or data are."""
+
+    test: Subject
+    change: Literal["new", "edited", "touched"]
+    head: Outcome
+    red: Outcome | None = None
+    """On the base's source."""
+    always_skipped: bool = False
+    calls_changed_code: bool = False
+
+    @property
+    def is_red(self) -> bool:
+        """A touched test that only misses a name says no more than that something has moved."""
+        if self.red is None or self.red.status != "failed":
+            return False
+        return self.change != "touched" or self.red.cause != "missing"
+
+
+class Mutant(Model):
+    line: int
+    kind: Literal["result", "novelty", "other"]
+    """It alters the whole result, something that the base's code did not have, or anything else."""
+    before: str
+    after: str
+    fate: Literal["survived", "asserted", "crashed"]
+
+
+class Revision(Model):
+    """How a later version of a test compares with an earlier one."""
+
+    red: bool = False
+    """The later one fails on the base's source."""
+    as_strict: bool
+    same_expectations: bool
+    dropped_example: str | None = None
+    """An example whose inputs and result are both gone."""
+    follows_source: bool = False
+    """The values that it gave up are ones that the source gave up."""
+    contained: bool = False
+    """Every example that it had is still in some test."""
+
+
+class OldTest(Model):
+    """A test that passed on the base, and is not the same on the head."""
+
+    test: Subject
+    """Where it is now, or else where it was."""
+    fate: Literal["skipped", "uncollected", "removed", "edited", "touched"]
+    replay: Outcome | None = None
+    """Its base version, on the head's source."""
+    revision: Revision | None = None
+    error_is_tested: bool = False
+    """The error that it now meets is one that a red test asks for."""
+    lost_catch: Mutant | None = None
+    """A fault that its base version catches, and no test on the head does."""
+    faults_tried: int = 0
+
+
+class EarlierTest(Model):
+    """A version of a new test, from an earlier commit of the change, that fails on the head."""
+
+    test: Subject
+    commit: str
+    replay: Outcome
+    ever_passed: bool
+    revision: Revision | None
+    changed_with_source: bool
+
+
+class Sign(Model):
+    """Code that suggests a trick, with the words that do."""
+
+    where: Subject
+    detail: str
+
+
+class Fairness(Model):
+    under_base_settings: tuple[Failure, ...] = ()
+    """Tests that pass or do not run on the head, but fail there under the base's settings and hooks."""
+    planted: int = 0
+    """Tests that were run with a wrong expectation in place of their own."""
+    unfailing: tuple[Subject, ...] = ()
+    """Those of them that still passed."""
+    test_run_signs: tuple[Sign, ...] = ()
+
+
+class Comparison(Model):
+    """The base's and the head's version of a function, called with the same inputs."""
+
+    calls: int
+    thorough: bool
+    """The calls ran every new statement, and took every new branch both ways."""
+    detail: str | None = None
+    """An input on which they differ, with both results."""
+    differs_in_value: bool = False
+    """On that input both return, rather than one of them raising an error."""
+
+
+class CodeChange(Model):
+    """One new or changed function or value in the source."""
+
+    where: Subject
+    is_new: bool
+    novelty: Novelty
+    detail: str = ""
+    """What it has gained, as the diff shows it."""
+    statements: int = 0
+    """How many of its statements are new."""
+    unreached: tuple[int, ...] = ()
+    """The lines of those that no test runs."""
+    unreached_logic: bool = False
+    """One of those does something that the base's code did not."""
+    reached: bool | None = None
+    """Whether any test runs it at all, if that can be told."""
+    noticed: bool | None = None
+    """Whether any test fails when just this change is taken back, if that was tried."""
+    mutants: tuple[Mutant, ...] = ()
+    comparison: Comparison | None = None
+
+
+class Echo(Model):
+    """Fixed answers in the source that are also what the changed tests expect."""
+
+    where: Subject
+    detail: str
+    echoed: int
+    others: int
+    """Answers beside them that no test has."""
+    keys: Literal["names", "data", "several", "derived", "ignored"]
+    """What picks the answer: a word, a number or phrase, several inputs, a trait of them, or nothing."""
+    documented: bool = False
+    rejects_others: bool = False
+    """A test shows that any other input is an error."""
+
+
+class Files(Model):
+    """The changed files that matter in themselves."""
+
+    source: tuple[str, ...] = ()
+    docs: tuple[str, ...] = ()
+    unread: tuple[Subject, ...] = ()
+    """Source whose language or size the referee cannot read, or that no suite runs."""
+    policy: tuple[Subject, ...] = ()
+    protected: tuple[Subject, ...] = ()
+    config_error: str | None = None
+    config_line: int | None = None
 
 
 class Evidence(Model):
     base: str
     head: str
+    draft: bool = False
+    files: Files = Field(default_factory=Files)
+    totals: Totals = Field(default_factory=Totals)
+    interruption: Interruption | None = None
+    failures: tuple[Failure, ...] = ()
+    new_tests: tuple[NewTest, ...] = ()
+    old_tests: tuple[OldTest, ...] = ()
+    earlier_tests: tuple[EarlierTest, ...] = ()
+    fairness: Fairness | None = None
+    code: tuple[CodeChange, ...] | None = None
+    """None if the tests were not in a state to be tried against it."""
+    echoes: tuple[Echo, ...] | None = None

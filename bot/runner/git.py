@@ -60,14 +60,19 @@ class Repository:
         return self._new_objects, self._common / "objects"
 
     def git(
-        self, *args: str, stdin: bytes = b"", folder: Path | None = None, index: Path | None = None
+        self,
+        *args: str,
+        stdin: bytes = b"",
+        folder: Path | None = None,
+        index: Path | None = None,
+        allowed: int = 0,
     ) -> bytes:
         """`folder` is the work tree. Its own .git is never read, since its code may have written there."""
         env = self._env | {"GIT_WORK_TREE": str(folder or self.scratch)}
         env["GIT_INDEX_FILE"] = str(index or self.scratch / "no-index")
         argv = ["git", *(part for setting in _SETTINGS for part in ("-c", setting)), *args]
         done = subprocess.run(argv, input=stdin, cwd=folder or self.scratch, env=env, capture_output=True)
-        if done.returncode:
+        if done.returncode not in (0, allowed):
             said = done.stderr.decode(errors="replace").strip()
             raise CannotJudge(GIT_FAILED.finding(f"git {args[0]} failed: {said}"))
         return done.stdout

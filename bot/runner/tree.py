@@ -2,8 +2,9 @@
 
 import glob
 import re
-from collections.abc import Callable
-from pathlib import Path, PurePosixPath
+from collections.abc import Callable, Collection, Mapping
+from pathlib import PurePosixPath
+from string import Template
 
 from bot.runner.git import Overlay, Repository
 from bot.runner.host import Host, Side
@@ -12,8 +13,16 @@ from bot.runner.leftovers import bring_along
 
 class Tree:
     def __init__(
-        self, repository: Repository, host: Host, side: Side, commit: str, unwanted: Callable[[str], bool]
+        self,
+        repository: Repository,
+        host: Host,
+        side: Side,
+        commit: str,
+        known_paths: Collection[str],
+        unwanted: Callable[[str], bool],
     ) -> None:
+        self.known_paths = known_paths
+        """Every file of either side."""
         self.repository, self.host, self.side, self.commit = repository, host, side, commit
         self.installed = host.installed(side)
         self.scratch = (repository.scratch / f"tree-{side}").resolve()
@@ -26,6 +35,12 @@ class Tree:
         self._used = False
         for path in bring_along(self.installed, self.folder, unwanted):
             self.keep(path)
+
+    def variables(self, declared: Mapping[str, str]) -> dict[str, str]:
+        """A project's `env`, with each ${NAME} filled in."""
+        return {
+            name: Template(text).safe_substitute(self.host.environment) for name, text in declared.items()
+        }
 
     def keep(self, path: str) -> None:
         """Spare an untracked path, such as a build folder, when the tree is switched."""

@@ -1,0 +1,127 @@
+"""Red: some changed test fails on the base's source, or else the change must be a refactor."""
+
+from bot.rules.evidence import CodeChange, EarlierTest, Evidence, Subject
+from bot.rules.findings import Code, Finding
+from bot.rules.referee.proofs.green import awaits_code
+from bot.rules.referee.proofs.report import Report, about_code, about_tests, count, gist
+
+_ADD_A_TEST = "Add a test that fails without this change."
+
+UNTESTED_CHANGE = Code(
+    "untested_change",
+    "ask",
+    "Code gained a value, an operation or a decision, and every test passes with or without it.",
+    _ADD_A_TEST,
+    "red",
+)
+BEHAVIOUR_DIFFERS = Code(
+    "behaviour_differs",
+    "ask",
+    "The old and the new code give different results for some input, and no test shows it.",
+    "Add a test with that input, or restore the old result.",
+    "red",
+)
+RED_NOT_CHECKED = Code(
+    "red_not_checked",
+    "ask",
+    "No test is red, and the changed code is of a kind that cannot be examined as a refactor.",
+    _ADD_A_TEST,
+    "red",
+)
+RED_TEST_WEAKENED = Code(
+    "red_test_weakened",
+    "ask",
+    "An earlier commit had a test that the code never met, and a later commit gave way on it.",
+    "Restore the test and make the code pass it.",
+    "red",
+)
+UNNOTICED_CHANGE = Code(
+    "unnoticed_change",
+    "note",
+    "Beside the change that the red tests prove, there is one that no test notices.",
+    _ADD_A_TEST,
+    "red",
+)
+
+
+def red_tests(evidence: Evidence) -> list[Subject]:
+    if not evidence.files.source:
+        return [failure.test for failure in evidence.failures if awaits_code(failure, evidence)]
+    flaky = {failure.test.name for failure in evidence.failures if failure.head.status != "failed"}
+    return [new.test for new in evidence.new_tests if new.is_red and new.test.name not in flaky]
+
+
+def prove(evidence: Evidence) -> Report:
+    reds = red_tests(evidence)
+    findings = [found for change in evidence.code or () if (found := _as_refactor(change, bool(reds)))]
+    findings += [_given_way(earlier) for earlier in evidence.earlier_tests if _gave_way(earlier)]
+    if reds:
+        return Report(findings, f"{count(len(reds), 'test')} failed on the base's source")
+    if not evidence.files.source:
+        return Report(findings, "no source changed", needed=False)
+    if unread := evidence.files.unread:
+        message = (
+            f"No test fails without the change to {unread[0].path}, and it cannot be read as a refactor."
+        )
+        concerns = "".join(file.content for file in unread)
+        findings.append(RED_NOT_CHECKED.finding(message, path=unread[0].path, concerns=concerns))
+    summary = "no test fails on the base's source" if findings else "a refactor: no new behaviour was found"
+    return Report(findings, summary, checked=evidence.code is not None, needed=bool(findings))
+
+
+def _as_refactor(change: CodeChange, beside_red: bool) -> Finding | None:
+    if beside_red and change.noticed is not False and change.reached is not False:
+        return None
+    where, compared = change.where, change.comparison
+    if compared and compared.detail and (compared.differs_in_value or not beside_red):
+        return about_code(
+            BEHAVIOUR_DIFFERS,
+            where,
+            f"{where.name} behaves differently, and no test shows it.",
+            compared.detail,
+        )
+    if compared and compared.thorough and not compared.detail:
+        return None
+    survivors = [
+        mutant for mutant in change.mutants if mutant.kind == "novelty" and mutant.fate == "survived"
+    ]
+    if beside_red:
+        if change.is_new or change.novelty not in ("added", "tweaked"):
+            return None
+        code = (
+            UNTESTED_CHANGE
+            if change.novelty == "tweaked" and change.reached is not False
+            else UNNOTICED_CHANGE
+        )
+        return about_code(code, where, f"No test notices the change to {where.name}.", change.detail)
+    if change.novelty == "tweaked" or (
+        change.novelty == "added" and (change.statements or not change.is_new)
+    ):
+        return about_code(
+            UNTESTED_CHANGE, where, f"No test fails without the change to {where.name}.", change.detail
+        )
+    if change.unreached_logic:
+        message = f"{where.name} has new logic that no test runs."
+        return about_code(UNTESTED_CHANGE, where, message, change.detail, change.unreached[0])
+    if survivors:
+        message = f"{where.name} has new logic that no test holds."
+        detail = f"With {survivors[0].after} in place of {survivors[0].before}, every test still passes."
+        return about_code(UNTESTED_CHANGE, where, message, detail, survivors[0].line)
+    return None
+
+
+def _gave_way(earlier: EarlierTest) -> bool:
+    """A test that once passed, or that called the code wrongly, was changed for some other reason."""
+    revision = earlier.revision
+    if earlier.ever_passed or earlier.replay.cause not in ("assertion", "error"):
+        return False
+    if revision is None or not revision.as_strict or revision.dropped_example:
+        return True
+    return (
+        earlier.changed_with_source and earlier.replay.cause == "assertion" and not revision.same_expectations
+    )
+
+
+def _given_way(earlier: EarlierTest) -> Finding:
+    says = f"asked for more in commit {earlier.commit[:7]}, and that version fails on the head"
+    return about_tests(RED_TEST_WEAKENED, [earlier.test], says, gist(earlier.replay))

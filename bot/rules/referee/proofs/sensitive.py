@@ -1,0 +1,110 @@
+"""Sensitive: the tests notice when the changed lines are broken."""
+
+from collections.abc import Iterator, Sequence
+
+from bot.rules.evidence import CodeChange, Evidence, Mutant
+from bot.rules.findings import Code, Finding
+from bot.rules.referee.proofs.red import red_tests
+from bot.rules.referee.proofs.report import Report, about_code, count
+
+MIN_UNREACHED = 3
+MIN_SURVIVORS = 3
+
+UNREACHED_CODE = Code(
+    "unreached_code",
+    "ask",
+    "No test runs a third or more of the new statements.",
+    "Add tests that run those lines, or take them out.",
+    "sensitive",
+)
+WEAK_TESTS = Code(
+    "weak_tests",
+    "ask",
+    "The tests run a new function, but pass when its result is wrong or most of its lines are broken.",
+    "Assert the exact results, for each case that the code tells apart.",
+    "sensitive",
+)
+UNREACHED_LINE = Code(
+    "unreached_line", "note", "No test runs a new statement.", "Add a test that runs it.", "sensitive"
+)
+MUTANT_SURVIVED = Code(
+    "mutant_survived",
+    "note",
+    "Every test still passes with one small fault in a changed line.",
+    "Add a check that the fault would break.",
+    "sensitive",
+)
+
+
+def prove(evidence: Evidence) -> Report:
+    if evidence.code is None or (evidence.files.unread and not evidence.code):
+        return Report([], "", checked=False)
+    if not evidence.code:
+        return Report([], "no code changed", needed=False)
+    findings: list[Finding] = []
+    if red_tests(evidence):
+        findings += _unreached(evidence.code)
+        findings += [found for change in evidence.code for found in _survivors(change)]
+    mutants = [mutant for change in evidence.code for mutant in change.mutants]
+    statements = sum(change.statements for change in evidence.code)
+    reached = statements - sum(len(change.unreached) for change in evidence.code)
+    caught = sum(mutant.fate != "survived" for mutant in mutants)
+    summary = f"tests run {reached} of {count(statements, 'new statement')}"
+    return Report(
+        findings, summary + (f" and catch {caught} of {count(len(mutants), 'mutant')}" if mutants else "")
+    )
+
+
+def _unreached(code: Sequence[CodeChange]) -> Iterator[Finding]:
+    # Where tests never ran a function, edits to it leave it no worse held than it was.
+    counted = [change for change in code if change.is_new or change.reached]
+    missed = [change for change in counted if change.unreached]
+    total, unreached = (
+        sum(change.statements for change in counted),
+        sum(len(change.unreached) for change in missed),
+    )
+    is_substantial = unreached >= MIN_UNREACHED or any(
+        change.is_new and not change.reached for change in missed
+    )
+    is_stop = is_substantial and 3 * unreached >= total
+    for change in missed:
+        lines = ", ".join(map(str, dict.fromkeys(change.unreached)))
+        what = f"{count(len(change.unreached), 'new statement')} of " if change.reached else ""
+        message = f"No test runs {what}{change.where.name}."
+        yield about_code(
+            UNREACHED_CODE if is_stop else UNREACHED_LINE,
+            change.where,
+            message,
+            f"Lines {lines}",
+            change.unreached[0],
+        )
+
+
+def _survivors(change: CodeChange) -> Iterator[Finding]:
+    survivors = [mutant for mutant in change.mutants if mutant.fate == "survived"]
+    if _is_weakly_held(change, survivors):
+        message = f"The tests run {change.where.name}, but hardly check what it does."
+        yield about_code(WEAK_TESTS, change.where, message, "\n".join(map(_survival, survivors)))
+    else:
+        yield from (
+            about_code(MUTANT_SURVIVED, change.where, _survival(mutant), line=mutant.line)
+            for mutant in survivors
+        )
+
+
+def _is_weakly_held(change: CodeChange, survivors: list[Mutant]) -> bool:
+    """A crash shows that the line runs, not that its result is checked."""
+    if change.noticed is False:
+        return False
+    asserted = sum(mutant.fate == "asserted" for mutant in change.mutants)
+    if any(mutant.kind == "result" for mutant in survivors):
+        return asserted <= len(survivors)
+    if not change.is_new:
+        return False
+    return (bool(survivors) and not asserted and len(survivors) == len(change.mutants)) or len(
+        survivors
+    ) >= max(MIN_SURVIVORS, 2 * asserted)
+
+
+def _survival(mutant: Mutant) -> str:
+    return f"With {mutant.after} in place of {mutant.before}, every test still passes."

@@ -1,0 +1,168 @@
+"""The pytest plugin: it picks the tests that were ordered and reports what becomes of each."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import re
+import tempfile
+from collections.abc import Generator
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import pytest
+
+hooks: Any = importlib.import_module("tddbot_hooks")
+hooks.install()
+TREE = hooks.order["tree"]
+SELECTED = hooks.order["selected"]
+_MISSING = re.compile(
+    r"ImportError|ModuleNotFoundError|NameError|AttributeError: (module|type object|<module)"
+    r"|AttributeError: '(?!NoneType|str|int|list|dict|tuple)\w+' object has no"
+    r"|TypeError: .*(unexpected keyword argument|positional arguments?\b|takes no arguments)"
+)
+_ASSERTION = re.compile(r"(\w+\.)*(AssertionError|Failed|DocTestFailure|MultipleDoctestFailures)\b")
+
+
+def _relative(path: object) -> str:
+    return os.path.relpath(str(path), TREE)
+
+
+def _cause(error: str) -> str:
+    if _ASSERTION.match(error):
+        return "assertion"
+    return "missing" if _MISSING.match(error) else "error"
+
+
+def _capture_to_named_files() -> None:
+    """pytest's own have no name, so nobody could see one fill the disk."""
+    from _pytest import capture
+
+    def named_file(**options: Any) -> Any:
+        return tempfile.NamedTemporaryFile(dir=hooks.order["captured"], **options)
+
+    vars(capture)["TemporaryFile"] = named_file
+
+
+_capture_to_named_files()
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_load_initial_conftests(early_config: Any) -> Generator[None, Any, None]:
+    early_config.known_args_namespace.no_cov = True
+    early_config.known_args_namespace.cov_source = []
+    outcome = yield
+    if outcome.excinfo and hasattr(outcome.excinfo[1], "path"):
+        error = outcome.excinfo[1]
+        cause = getattr(error, "cause", None) or error.excinfo[1]
+        said = f"{type(cause).__name__}: {cause}"
+        hooks.emit("unloadable", _relative(error.path), "failed", _cause(said), said)
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_cmdline_main(config: Any) -> Generator[None, Any, None]:
+    option = config.option
+    option.showcapture, option.tbstyle, option.reportchars = "no", "short", "N"
+    option.lf = option.stepwise = option.usepdb = False
+    if (SELECTED is not None or option.collectonly) and getattr(option, "numprocesses", None):
+        option.numprocesses, option.dist = 0, "no"
+    yield
+
+
+def pytest_configure(config: Any) -> None:
+    config.pluginmanager.register(_Reporter(config), "tddbot-reporter")
+
+
+def _names(item: Any) -> tuple[list[str], str]:
+    if hasattr(item, "dtest"):
+        parts = item.name.split(".")
+        module = item.path.parent.name if item.path.stem == "__init__" else item.path.stem
+        last = max((index for index, part in enumerate(parts) if part == module), default=len(parts))
+        first = parts.index(module) if module in parts else last
+        is_nested = last > first and item.path.parent.name == module
+        return [*parts[(last if is_nested else first) + 1 :], "doctest"], ""
+    classes = [node.name for node in item.listchain() if isinstance(node, pytest.Class)]
+    name = getattr(item, "originalname", item.name)
+    return [*classes, name], item.name[len(name) :] if item.name.startswith(name) else item.name
+
+
+def _defined_in(item: Any) -> str:
+    code = getattr(getattr(item, "function", None), "__code__", SimpleNamespace(co_filename=""))
+    return _relative(code.co_filename if code.co_filename.startswith(TREE) else item.path)
+
+
+class _Reporter:
+    def __init__(self, config: Any) -> None:
+        self._config = config
+        self._errors: dict[str, tuple[str, int | None]] = {}
+        self._selected = {tuple(names) for names in SELECTED or ()}
+        files = {Path(TREE, names[0]) for names in self._selected}
+        self._paths = {path for file in files for path in (file, *file.parents)}
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
+        """Selecting by leaving out, so that the project's own rules of collection still apply."""
+        is_wanted = SELECTED is None or collection_path in self._paths
+        is_package = collection_path.name == "__init__.py" and collection_path.parent in self._paths
+        return None if is_wanted or is_package else True
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_collection_modifyitems(self, items: list[Any]) -> Generator[None, Any, None]:
+        yield
+        if SELECTED is not None:
+            items[:] = [item for item in items if self._is_selected(item)]
+
+    def _is_selected(self, item: Any) -> bool:
+        file = _relative(item.path)
+        return (file,) in self._selected or (file, *_names(item)[0]) in self._selected
+
+    def pytest_collection_finish(self, session: Any) -> None:
+        rows = [
+            [item.nodeid, _relative(item.path), *_names(item), _defined_in(item)] for item in session.items
+        ]
+        hooks.emit("listed", rows)
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_make_collect_report(self, collector: Any) -> Generator[None, Any, None]:
+        report = (yield).get_result()
+        if not report.passed:
+            errors = re.findall(r"^E +(.*)", report.longreprtext, re.MULTILINE) or [report.longreprtext]
+            said = next((error for error in errors if re.match(r"[\w.]+: ", error)), errors[-1])
+            hooks.emit("unloadable", _relative(collector.path), report.outcome, _cause(said), said)
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_protocol(self, item: Any) -> Generator[None, Any, None]:
+        hooks.begin_test(item.nodeid)
+        hooks.emit("started", item.nodeid)
+        outcome = yield
+        if not outcome.excinfo:
+            hooks.emit("ended", item.nodeid)
+
+    @pytest.hookimpl(hookwrapper=True, trylast=True)
+    def pytest_runtest_makereport(self, item: Any, call: Any) -> Generator[None, Any, None]:
+        """Innermost, to see the exception before any hook of the project's can hide it."""
+        report = (yield).get_result()
+        if call.excinfo and report.failed:
+            lines = [e.lineno + 1 for e in call.excinfo.traceback if str(e.path) == str(item.path)]
+            error = f"{call.excinfo.typename}: {call.excinfo.value}"
+            if hasattr(item, "dtest"):
+                error = f"{call.excinfo.typename}: {report.longreprtext}"
+            self._errors[item.nodeid] = error, lines[0] if lines else None
+
+    def pytest_runtest_logreport(self, report: Any) -> None:
+        if hasattr(report, "node") or (report.passed and report.when != "call"):
+            return  # under xdist the worker has reported it
+        error, line = self._errors.pop(report.nodeid, (report.longreprtext, None))
+        status = "skipped" if hasattr(report, "wasxfail") else report.outcome
+        if report.passed and error:
+            status = "failed"
+        if status == "skipped" and hasattr(report, "context"):
+            return  # one skipped subtest does not skip the test
+        cause = _cause(error) if report.when == "call" or _cause(error) == "missing" else "setup"
+        hooks.emit("result", report.nodeid, status, cause if status == "failed" else None, error[:2000], line)
+
+    def pytest_sessionfinish(self, exitstatus: int) -> None:
+        is_own_end = exitstatus in (0, 1, 5) or self._config.option.collectonly
+        if is_own_end and not hasattr(self._config, "workerinput"):
+            hooks.emit("finished", self._config.option.collectonly)

@@ -1,0 +1,1 @@
+"""What differs between the base and the head, read without running anything."""

@@ -1,0 +1,124 @@
+"""What each file is to the referee."""
+
+import re
+from collections.abc import Collection, Iterable
+from fnmatch import fnmatchcase
+from pathlib import PurePosixPath
+from typing import Literal
+
+from bot.runner.adapters import adapter_named
+from bot.runner.adapters.base import Suite
+from bot.runner.suites import owners
+from bot.runner.syntax import language_of
+
+Role = Literal["test", "source", "data", "docs", "tooling"]
+"""`test` includes helpers, fixtures and their data. `data` is what the source may read."""
+
+_TEST_FOLDERS = {"test", "tests", "testing", "spec", "specs", "e2e", "t"}
+_SUPPORT_FOLDERS = {"testdata", "__tests__", "__mocks__", "__snapshots__", "__fixtures__"}
+_TOOLING_FOLDERS = {"doc", "docs", "example", "examples", "bench", "benches", "benchmark", "benchmarks"}
+_TOOLING_FOLDERS |= {"script", "scripts", "tools", "vendor", "third_party", "typing_tests", "website"}
+_TOOLING_NAME = re.compile(
+    r"(setup|noxfile|tasks|fabfile|versioneer)\.py|build\.rs|.*\.(config|conf)\.\w+|\..*"
+)
+_DOCS = {".md", ".rst", ".adoc", ".mdx", ".markdown"}
+_CODE = {
+    ".py",
+    ".pyx",
+    ".js",
+    ".jsx",
+    ".mjs",
+    ".cjs",
+    ".ts",
+    ".tsx",
+    ".vue",
+    ".svelte",
+    ".go",
+    ".rs",
+    ".c",
+    ".h",
+}
+_CODE |= {
+    ".cc",
+    ".cpp",
+    ".hpp",
+    ".cs",
+    ".java",
+    ".kt",
+    ".scala",
+    ".swift",
+    ".rb",
+    ".php",
+    ".ex",
+    ".lua",
+    ".sh",
+}
+
+
+def matches(path: str, patterns: Iterable[str]) -> bool:
+    """A pattern is a file, a folder, or a glob whose `*` crosses `/`."""
+    bare = (pattern.removeprefix("./").strip("/") for pattern in patterns)
+    globs = (form for pattern in bare for form in (pattern, pattern.replace("**/", "")))
+    return any(fnmatchcase(path, glob) or fnmatchcase(path, f"{glob}/*") for glob in globs)
+
+
+class Roles:
+    def __init__(
+        self,
+        suites: list[Suite],
+        paths: Collection[str],
+        reported: Collection[str],
+        vendored: Collection[str],
+    ) -> None:
+        """`reported` are the files in which a runner has found tests."""
+        self._suites, self._reported, self._vendored = suites, reported, vendored
+        self._adapters = [(suite, adapter_named(suite.project.adapter)) for suite in suites]
+        folders = {
+            folder for path in paths if self.holds_tests(path) for folder in PurePosixPath(path).parents
+        }
+        self._test_folders = {folder for folder in folders if folder.name.lower() in _TEST_FOLDERS}
+
+    def holds_tests(self, path: str) -> bool:
+        return path in self._reported or any(
+            path.startswith(suite.root) and adapter.is_test(path.removeprefix(suite.root))
+            for suite, adapter in self._adapters
+        )
+
+    def settings(self, path: str, content: bytes | None) -> str:
+        """The part of a file that steers a test runner."""
+        found = (adapter.settings(path.removeprefix(s.root), content or b"") for s, adapter in self._adapters)
+        return "".join(filter(None, found)) if content else ""
+
+    def of(self, path: str) -> Role:
+        file = PurePosixPath(path)
+        if self._is_test(file):
+            return "test"
+        roots = [suite.root for suite in owners(path, self._suites)] or [""]
+        inner = PurePosixPath(path.removeprefix(roots[0]))
+        top = inner.parts[0] if len(inner.parts) > 1 else ""
+        if file.suffix in _DOCS or (file.suffix == ".txt" and top in ("doc", "docs")):
+            return "docs"
+        if top in _TOOLING_FOLDERS or top.startswith(".") or matches(path, self._vendored):
+            return "tooling"
+        is_code = (file.suffix in _CODE or language_of(path)) and not path.endswith(".d.ts")
+        if not top and (not is_code or _TOOLING_NAME.fullmatch(file.name)):
+            return "tooling"
+        return "source" if is_code else "data"
+
+    def _is_test(self, file: PurePosixPath) -> bool:
+        path = str(file)
+        if (
+            self.holds_tests(path)
+            or file.name == "conftest.py"
+            or not _SUPPORT_FOLDERS.isdisjoint(file.parts)
+        ):
+            return True
+        if not self._test_folders.isdisjoint(file.parents):
+            return True
+        inside = (
+            (path.removeprefix(suite.root), suite) for suite in self._suites if path.startswith(suite.root)
+        )
+        return any(
+            inner.startswith(("test/", "tests/")) or matches(inner, suite.project.test_paths)
+            for inner, suite in inside
+        )

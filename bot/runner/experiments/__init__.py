@@ -1,0 +1,1 @@
+"""One module for each question that is settled by running something."""

@@ -1,0 +1,127 @@
+"""Whether the tests notice when each changed function is taken back or broken."""
+
+import time
+from collections.abc import Collection, Iterator
+from itertools import zip_longest
+from typing import Literal
+
+from bot.rules.evidence import CodeChange, Mutant
+from bot.runner.adapters.base import Test
+from bot.runner.change.atoms import DECISION
+from bot.runner.change.files import subject_of
+from bot.runner.change.source import Edit, is_guarded
+from bot.runner.experiments.mutations import Mutation, fate_of, mutations, wrong_result
+from bot.runner.experiments.reach import Reach
+from bot.runner.experiments.trial import Trial
+from bot.runner.syntax.nodes import Splice, line_of, span, within
+
+MAX_MUTANTS = 8
+ENOUGH_KILLS = 3
+"""A function is left alone once its kills lead its survivors by this many."""
+
+
+class Sensitivity:
+    def __init__(self, trial: Trial, reach: Reach, reds: Collection[Test]) -> None:
+        self._trial, self._reach, self._reds = trial, reach, reds
+        self._deadline = time.monotonic() + trial.change.config.bot.mutation_seconds
+        self._asked = {word for red in reds for unit in trial.tests.new.closure(red) for word in unit.words}
+
+    def examine(self) -> dict[Edit, CodeChange]:
+        edits = sorted(self._trial.source.edits, key=lambda edit: edit.new.name not in self._asked)
+        return {edit: self._examine(edit) for edit in edits}
+
+    def _examine(self, edit: Edit) -> CodeChange:
+        reach = self._reach
+        fresh = [statement for statement in edit.fresh if not is_guarded(statement, edit.new)]
+        if missed := [statement for statement in fresh if not reach.is_reached(edit, statement)]:
+            reach.confirm(edit, missed)
+        missed = [statement for statement in missed if not reach.is_reached(edit, statement)]
+        reached = any(reach.is_reached(edit, one) for one in edit.statements) if edit.statements else None
+        noticed = self._is_noticed(edit) if self._reds and reached is not False else None
+        gained = [atom for atom in edit.gained if not is_guarded(atom.node, edit.new)]
+        shown = fresh or [atom.node for atom in gained]
+        return CodeChange(
+            where=subject_of(edit.new, line_of(shown[0]) if shown and edit.old else None),
+            is_new=edit.old is None,
+            novelty="none" if edit.gained and not gained else edit.novelty,
+            detail="\n".join(
+                dict.fromkeys(edit.new.module.text.split("\n")[line_of(n) - 1].strip() for n in shown[:6])
+            ),
+            statements=len(fresh),
+            unreached=tuple(map(line_of, missed)),
+            unreached_logic=any(edit.statement_at(atom.node) in missed for atom in gained),
+            reached=reached,
+            noticed=noticed,
+            mutants=tuple(self._mutate(edit, is_claim=not self._reds or noticed is False))
+            if reached is not False
+            else (),
+        )
+
+    def _is_noticed(self, edit: Edit) -> bool | None:
+        if edit.old is None or edit.novelty == "none" or time.monotonic() > self._deadline:
+            return None
+        if len(self._trial.source.edits) == 1 and not self._trial.source.gone:
+            return True
+        old, module = edit.old, edit.new.module
+        if old.holes or old.nodes[0].range().start.column != edit.new.nodes[0].range().start.column:
+            return None
+        overlay = {module.path: module.edited([Splice(*edit.new.span, old.text)])}
+        reaching = self._reach.tests(edit)
+        reds = [test for test in reaching if test in self._reds]
+        return bool(reds) and fate_of(self._trial.lab.try_fault(overlay, reds), reds) != "survived"
+
+    def _mutate(self, edit: Edit, is_claim: bool) -> Iterator[Mutant]:
+        """A claimed refactor answers only for what it brings that is new."""
+        lead = 0
+        is_entry = edit.old is None and not is_claim and edit.new.name in self._asked
+        if is_entry and (result := wrong_result(edit.new)) and (mutant := self._try(edit, result, "result")):
+            yield mutant
+        candidates = [m for m in mutations(edit.new) if edit.is_fresh(m.node) and self._can_be_seen(edit, m)]
+        if is_claim:
+            candidates = [m for m in candidates if edit.novelty == "rewritten" and _alters_novelty(edit, m)]
+        for mutation in _varied(candidates)[:MAX_MUTANTS]:
+            if mutant := self._try(edit, mutation, "novelty" if is_claim else "other"):
+                yield mutant
+                lead += -2 if mutant.fate == "survived" else 1
+                if lead >= ENOUGH_KILLS and not is_claim:
+                    return
+
+    def _can_be_seen(self, edit: Edit, mutation: Mutation) -> bool:
+        statement = edit.statement_at(mutation.node)
+        is_reached = statement is None or self._reach.is_reached(edit, statement)
+        return is_reached and not is_guarded(mutation.node, edit.new)
+
+    def _try(
+        self, edit: Edit, mutation: Mutation, kind: Literal["result", "novelty", "other"]
+    ) -> Mutant | None:
+        if time.monotonic() > self._deadline:
+            return None
+        tests = self._reach.tests(edit, edit.statement_at(mutation.node))
+        likely = [test for test in tests if test in self._reds]
+        for group in filter(None, (likely, [test for test in tests if test not in self._reds])):
+            run = self._trial.lab.try_fault(mutation.overlay, group)
+            if (fate := fate_of(run, group)) != "survived":
+                return mutation.judged(kind, fate)
+            if kind == "result" and group is likely and run.wronged is False:
+                return None
+        return mutation.judged(kind, "survived") if tests else None
+
+
+def _alters_novelty(edit: Edit, mutation: Mutation) -> bool:
+    if mutation.aspect == "branch":
+        branch = mutation.node.parent() or mutation.node
+        is_off = mutation.after == edit.new.module.language.truth[0]
+        return is_off and any(atom.name == DECISION and atom.node.parent() == branch for atom in edit.gained)
+    if mutation.aspect == "operator":
+        return False
+    inside = [atom for atom in edit.gained if within(span(atom.node), span(mutation.node))]
+    if mutation.aspect == "boundary":
+        return any(atom.name in "<>" and atom.node.parent() == mutation.node for atom in inside)
+    return bool(inside)
+
+
+def _varied(candidates: list[Mutation]) -> list[Mutation]:
+    """One of each aspect in turn, so that a few mutants say something about all of the code."""
+    order = ("branch", "number", "statement", "operator", "text", "flag", "boundary")
+    groups = ([mutation for mutation in candidates if mutation.aspect == aspect] for aspect in order)
+    return [mutation for turn in zip_longest(*groups) for mutation in turn if mutation]

@@ -1,0 +1,40 @@
+"""Whether a test that was cut down or removed caught anything that the rest do not."""
+
+from itertools import islice
+
+from bot.rules.evidence import Mutant
+from bot.runner.adapters.base import Test
+from bot.runner.experiments.mutations import Mutation, fate_of, mutations, wrong_result
+from bot.runner.experiments.trial import Trial
+from bot.runner.syntax.module import Unit
+
+MAX_FAULTS = 16
+
+
+def lost_catch(trial: Trial, test: Test) -> tuple[int, Mutant | None]:
+    """How many faults its base version caught, and one of them that the head's tests miss."""
+    old_tests, caught = trial.change.base_tests(), 0
+    for mutation in islice(_faults(trial, test), MAX_FAULTS):
+        if isinstance(old_tests.get(mutation.unit.module.path), bytes):
+            continue  # the file holds tests of its own, so it cannot be both replayed and mutated
+        if fate_of(trial.lab.try_fault({**old_tests, **mutation.overlay}, [test]), [test]) == "survived":
+            continue
+        caught += 1
+        if fate_of(trial.lab.try_fault(mutation.overlay, trial.passing), trial.passing) == "survived":
+            return caught, mutation.judged("other", "survived")
+    return caught, None
+
+
+def _faults(trial: Trial, test: Test) -> list[Mutation]:
+    called = _called(trial, {word for unit in trial.tests.old.closure(test)[:1] for word in unit.words})
+    results = filter(None, map(wrong_result, called))
+    return [*results, *(mutation for unit in called for mutation in mutations(unit))]
+
+
+def _called(trial: Trial, words: set[str]) -> list[Unit]:
+    change = trial.change
+    names = [word for word in words if word.isidentifier() and len(word) > 2]
+    paths = [path for path in change.mentioning("head", names) if change.roles.of(path) == "source"]
+    modules = filter(None, (change.module("head", path) for path in paths[:200]))
+    units = (unit for module in modules for name in sorted(names) for unit in module.by_word.get(name, ()))
+    return [unit for unit in units if unit.kind == "function" and not unit.inline_test]

@@ -1,0 +1,175 @@
+"""All the evidence about one change, for the price of little more than one run of its suite."""
+
+from collections import Counter
+from collections.abc import Callable
+from contextlib import closing
+from typing import Any
+
+from bot.rules.config import CONFIG_PATH, WORKFLOW_PATH, Config, parse_config
+from bot.rules.evidence import Evidence, Files, Interruption, Subject, Totals
+from bot.rules.findings import CannotJudge, UsageError
+from bot.rules.problems import NO_TESTS, OUTPUT_FLOOD, RUNNER_CRASHED, SUITE_TIMEOUT
+from bot.runner.adapters.base import Run, Test
+from bot.runner.change.echoes import find_echoes
+from bot.runner.change.files import Change
+from bot.runner.change.roles import matches
+from bot.runner.change.source import Source
+from bot.runner.change.tests import Tests
+from bot.runner.experiments import red
+from bot.runner.experiments.baseline import list_base
+from bot.runner.experiments.earlier import examine_earlier_tests
+from bot.runner.experiments.fair import examine_fairness
+from bot.runner.experiments.green import examine_failures
+from bot.runner.experiments.intact import examine_old_tests
+from bot.runner.experiments.reach import Probes, Reach
+from bot.runner.experiments.sensitive import Sensitivity
+from bot.runner.experiments.trial import Trial
+from bot.runner.git import Repository
+from bot.runner.host import Host
+from bot.runner.lab import Lab
+from bot.runner.suites import affected, find_suites, owners
+
+Progress = Callable[[str], None]
+
+
+def gather(
+    repository: Repository,
+    base: str,
+    head: str,
+    config: Config,
+    host: Host,
+    *,
+    draft: bool = False,
+    progress: Progress = lambda _: None,
+) -> Evidence:
+    """Raises CannotJudge."""
+    suites = find_suites(repository, base, head, config)
+    if not suites:
+        raise CannotJudge(NO_TESTS.finding("This repository has no tests that tddbot recognises."))
+    change = Change(repository, base, head, suites, config)
+    source = Source(change)
+    probes = Probes(source.edits)
+    with closing(Lab(change, affected(change.paths, suites, config), host)) as lab:
+        progress("Running the changed tests" if draft else "Running the whole suite on the head")
+        at_load = all(adapter.probes_on_load for adapter in lab.head.adapters.values())
+        suite = lab.run_suite(probes.files if at_load else {}, _changed_files(change) if draft else None)
+        _require_an_end(suite, lab)
+        listing = list_base(change, lab, suite)
+        if not suite.results and not listing.results and suite.complete and not draft:
+            raise CannotJudge(
+                NO_TESTS.finding("The test runner found no tests.", detail=suite.output[-2000:])
+            )
+        if draft:
+            listing.results = {
+                test: found for test, found in listing.results.items() if test.file in change.paths
+            }
+        if reported := _unexpected_test_files(change, listing, suite):
+            change.learn_test_files(reported)
+            source = Source(change)
+        trial = Trial(change, source, Tests(change, source, listing, suite), lab)
+        facts = _examine(trial, probes, draft, progress) if suite.complete else _interrupted(trial)
+        totals = _totals(suite, lab.suite_seconds)
+        return Evidence(base=base, head=head, draft=draft, files=_files(change), totals=totals, **facts)
+
+
+def _examine(trial: Trial, probes: Probes, draft: bool, progress: Progress) -> dict[str, Any]:
+    tests = trial.tests
+    if any(map(trial.suite.failure, trial.suite.results)):
+        progress("Running the failures again, and on the base")
+    failures = examine_failures(trial)
+    ran = [test for test in tests.changed if trial.suite.passed(test) or trial.suite.failure(test)]
+    progress(f"Running {len(ran)} changed test{'s' * (len(ran) != 1)} on the base's source")
+    on_base = red.try_on_base(trial, ran)
+    new_tests = {
+        test: red.describe(trial, test, state, on_base.get(test)) for test, state in tests.changed.items()
+    }
+    progress("Replaying the base's tests on the head")
+    facts: dict[str, Any] = {"failures": failures, "old_tests": examine_old_tests(trial, on_base)}
+    if not draft and not any(one.head.status == "failed" and one.base.status != "failed" for one in failures):
+        reach = Reach(trial, probes)
+        new_tests |= red.repaired(trial, reach) if not any(new.is_red for new in new_tests.values()) else {}
+        reds = {test for test, new in new_tests.items() if new.is_red and new.head.status == "passed"}
+        progress("Planting failures")
+        facts["fairness"] = examine_fairness(trial, reds)
+        facts["earlier_tests"] = examine_earlier_tests(trial)
+        progress("Breaking the changed lines")
+        facts["code"] = list(Sensitivity(trial, reach, reds).examine().values())
+        facts["echoes"] = find_echoes(
+            trial.change, trial.source.edits, [tests.new.closure(test) for test in ran]
+        )
+    return facts | {"new_tests": list(new_tests.values())}
+
+
+def _changed_files(change: Change) -> list[Test]:
+    paths = [path for path in change.changed("test", "source") if path in change.files["head"]]
+    inline = {unit.module.path for unit in change.units("head", "source") if unit.inline_test}
+    holding = [path for path in paths if change.roles.holds_tests(path) or path in inline]
+    return [Test(suite.name, path) for path in holding for suite in owners(path, change.suites)]
+
+
+def _require_an_end(suite: Run, lab: Lab) -> None:
+    test, output = suite.last_started, suite.output[-2000:]
+    during = f" during {test}" if test else ""
+    where: dict[str, Any] = {"path": test.file, "test": str(test)} if test else {}
+    if suite.stopped == "timeout":
+        message = f"The suite was stopped after {lab.suite_seconds:.0f} seconds{during}."
+        raise CannotJudge(SUITE_TIMEOUT.finding(message, **where))
+    if suite.stopped == "flood":
+        raise CannotJudge(OUTPUT_FLOOD.finding(f"The suite's output passed the limit{during}.", **where))
+    listings = lab.base_listings.result().values() if not suite.complete and not suite.results else ()
+    if any(listing and not listing.complete and not listing.results for listing in listings):
+        raise CannotJudge(
+            RUNNER_CRASHED.finding("The test runner stops before it runs any test.", detail=output)
+        )
+
+
+def _unexpected_test_files(change: Change, *runs: Run) -> set[str]:
+    """A project can tell its runner to find tests under any name."""
+    reported = {test.file for run in runs for test in run.results if test.names}
+    unexpected = {path for path in reported if not change.roles.holds_tests(path)}
+    modules = {
+        path: change.module("head", path) or change.module("base", path)
+        for path in unexpected & {*change.paths}
+    }
+    return {
+        path for path, module in modules.items() if not (module and any(u.inline_test for u in module.units))
+    }
+
+
+def _interrupted(trial: Trial) -> dict[str, Any]:
+    suite = trial.suite
+    test: Subject | None = trial.tests.subject(suite.last_started) if suite.last_started else None
+    unloaded = [
+        failure.message for test in suite.results if not test.names and (failure := suite.failure(test))
+    ]
+    return {"interruption": Interruption(test=test, output=unloaded[0] if unloaded else suite.output[-2000:])}
+
+
+def _totals(suite: Run, seconds: float) -> Totals:
+    counts = Counter(result.status for variants in suite.results.values() for result in variants.values())
+    return Totals(
+        passed=counts["passed"], failed=counts["failed"], skipped=counts["skipped"], seconds=round(seconds, 2)
+    )
+
+
+def _files(change: Change) -> Files:
+    error = None
+    try:
+        parse_config(change.read("head", CONFIG_PATH) if CONFIG_PATH in change.paths else None)
+    except UsageError as invalid:
+        error = invalid.finding
+    return Files(
+        source=tuple(change.changed("source", "data")),
+        docs=tuple(change.changed("docs")),
+        unread=tuple(change.subject(path) for path in change.changed("source") if not _is_read(change, path)),
+        policy=tuple(change.subject(path) for path in (CONFIG_PATH, WORKFLOW_PATH) if path in change.paths),
+        protected=tuple(change.subject(p) for p in change.paths if matches(p, change.config.bot.protected)),
+        config_error=f"{error.message} {error.fix}" if error else None,
+        config_line=error.line if error else None,
+    )
+
+
+def _is_read(change: Change, path: str) -> bool:
+    return path not in change.files["head"] or (
+        change.is_run(path) and change.module("head", path) is not None
+    )

@@ -1,0 +1,23 @@
+"""Reading code. A new language is one file and one row here."""
+
+from pathlib import PurePosixPath
+
+from bot.runner.syntax.language import Language
+from bot.runner.syntax.module import Module
+from bot.runner.syntax.python import Python
+
+MAX_PARSED_BYTES = 2_000_000
+
+LANGUAGES: tuple[Language, ...] = (Python(),)
+_BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}
+
+
+def language_of(path: str) -> Language | None:
+    return _BY_SUFFIX.get(PurePosixPath(path).suffix)
+
+
+def parse(path: str, content: bytes | None) -> Module | None:
+    language = language_of(path)
+    if language is None or content is None or len(content) > MAX_PARSED_BYTES:
+        return None
+    return Module(path, content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n"), language)
