@@ -3,12 +3,13 @@
 import shlex
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
+from bot.rules.config import Project
 from bot.rules.findings import CannotJudge
 from bot.rules.job_problems import INSTALL_FAILED
 from bot.rules.jobs import JobOrder
@@ -16,7 +17,7 @@ from bot.runner import process
 from bot.runner.git import SUBMODULE, Entry, Repository
 from bot.runner.host import Command, Installed, Launch, Side
 from bot.runner.job.install.plan import installs_alike, plan
-from bot.runner.job.install.steps import Step
+from bot.runner.job.install.steps import Root, Step
 from bot.runner.job.log import log
 from bot.runner.job.sandbox import Sandbox
 from bot.runner.job.variables import Variables
@@ -28,10 +29,17 @@ _SIDES: tuple[Side, ...] = ("base", "head")
 
 class SandboxHost:
     def __init__(
-        self, sandbox: Sandbox, repository: Repository, order: JobOrder, variables: Variables, name: str
+        self,
+        sandbox: Sandbox,
+        repository: Repository,
+        order: JobOrder,
+        variables: Variables,
+        name: str,
+        projects: Collection[Project],
     ) -> None:
         """`name` is the repository's own, which its checkouts take."""
         self._name = name
+        self._projects = projects
         self._sandbox = sandbox
         self._repository = repository
         self._order = order
@@ -81,7 +89,9 @@ class SandboxHost:
         try:
             self._check_out(commit, folder)
             files = self._repository.files(commit)
-            for cwd, step in plan(folder, files, config, self._sandbox.tools):
+            for cwd, step in plan(
+                Root(folder, folder, self._sandbox.tools), self._projects, config.bot.install
+            ):
                 self._run(step, cwd, side, deadline)
             # The install step could have made one a link, or put it behind one, to anywhere on the runner.
             submodules = [path for path in _submodules(files) if (folder / path).resolve() == folder / path]

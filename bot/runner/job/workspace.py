@@ -20,6 +20,7 @@ from bot.runner.job.log import log
 from bot.runner.job.sandbox import Sandbox
 from bot.runner.job.settings import setting
 from bot.runner.job.variables import Variables
+from bot.runner.suites import find_suites
 
 # The fields of a report that quote what the repository's code printed.
 _QUOTING = {"message", "detail", "output"}
@@ -58,7 +59,10 @@ class Workspace:
         self.remote.fetch(order.base, order.head)
         # A fork could name any private repository that the token reads, and print it from a test.
         self.remote.fetch_submodules([order.base, order.head], with_token=not order.fork)
-        host = SandboxHost(sandbox, self.repository, order, variables, self._name)
+        projects = [
+            suite.project for suite in find_suites(self.repository, order.base, order.head, order.config)
+        ]
+        host = SandboxHost(sandbox, self.repository, order, variables, self._name, projects)
         return gather(
             self.repository, order.base, order.head, order.config, host, draft=order.draft, progress=log
         )

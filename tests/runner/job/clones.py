@@ -5,7 +5,7 @@ import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 
-from bot.rules.config import parse_config
+from bot.rules.config import Project, parse_config
 from bot.rules.jobs import JobOrder
 from bot.runner import process
 from bot.runner.git import Repository
@@ -15,6 +15,7 @@ from bot.runner.job.sandbox import Sandbox
 from bot.runner.job.variables import Variables
 
 Files = Mapping[str, str]
+ANY_PROJECT = Project(root=".", adapter="junit")
 
 
 def git(folder: Path, *arguments: str) -> str:
@@ -55,7 +56,12 @@ def host_for(
     environment = {**os.environ, **(variables or {})}
     repository = Repository(clone / ".git", write(work / "scratch", {}))
     return SandboxHost(
-        Sandbox.open(environment, work), repository, order, Variables.granted(order, environment), "shop"
+        Sandbox.open(environment, work),
+        repository,
+        order,
+        Variables.granted(order, environment),
+        "shop",
+        [ANY_PROJECT],
     )
 
 

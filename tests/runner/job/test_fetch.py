@@ -86,9 +86,9 @@ def test_private_submodules_are_checked_out_only_with_the_token(github, tmp_path
     repository = Repository(remote.git_dir, write(tmp_path / "scratch", {}))
     sandbox = Sandbox.open(os.environ, tmp_path)
 
-    installed = SandboxHost(sandbox, repository, order_for(commit, commit), Variables(), "shop").installed(
-        "base"
-    )
+    installed = SandboxHost(
+        sandbox, repository, order_for(commit, commit), Variables(), "shop", []
+    ).installed("base")
 
     assert (installed.folder.name, installed.untracked) == ("shop", ["vendor/"])
     assert (installed.folder / "vendor/inner/rates").exists() == with_token

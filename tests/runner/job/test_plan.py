@@ -7,7 +7,8 @@ import pytest
 from bot.rules.config import parse_config
 from bot.rules.findings import CannotJudge
 from bot.runner.job.install.plan import installs_alike, plan
-from tests.runner.job.clones import write
+from bot.runner.job.install.steps import Root
+from tests.runner.job.clones import ANY_PROJECT, write
 
 PIP = ".venv/bin/python -m pip install"
 BUILT = '[build-system]\nrequires = []\n[project]\nname = "shop"\n'
@@ -18,15 +19,15 @@ CIRCLE = '[dependency-groups]\ntest = ["a", {include-group = "b"}]\nb = [{includ
 
 
 def commands(folder, files, toml=""):
-    checkout = write(folder / "checkout", files)
-    steps = plan(checkout, files, parse_config(toml.encode()), folder / "tools")
+    checkout, config = write(folder / "checkout", files), parse_config(toml.encode())
+    top = Root(checkout, checkout, folder / "tools")
+    steps = plan(top, config.project.values() or [ANY_PROJECT], config.bot.install)
     return [f"{cwd.relative_to(checkout)}: {shlex.join(step.argv)}" for cwd, step in steps]
 
 
 @pytest.mark.parametrize(
     ("files", "expected"),
     [
-        ({"tests/test_a.py": ""}, "python3 -m venv .venv"),
         ({"pyproject.toml": BUILT}, f"{PIP} --editable . --"),
         ({"pyproject.toml": f"{EXTRAS}dev = []\ntests = []"}, f"{PIP} --editable '.[tests]' --"),
         ({"pyproject.toml": f"{EXTRAS}dev = []\ndocs = []"}, f"{PIP} --editable '.[dev]' --"),
@@ -70,7 +71,7 @@ def test_each_project_is_installed_at_its_root_and_a_workspace_once(tmp_path):
         "web/package.json": "{}",
         "ui/package.json": "{}",
         "api/go.mod": "",
-        "jobs/test_a.py": "",
+        "jobs/requirements.txt": "",
     }
     adapters = {"web": "vitest", "ui": "vitest", "api": "go", "jobs": "pytest", "gone": "pytest"}
     toml = "".join(
@@ -78,10 +79,20 @@ def test_each_project_is_installed_at_its_root_and_a_workspace_once(tmp_path):
     )
 
     assert commands(tmp_path, files, toml) == [
+        ".: npm install --no-audit --no-fund",
         "api: go mod download -modcacherw",
         "jobs: python3 -m venv .venv",
+        f"jobs: {PIP} --requirement requirements.txt",
         "jobs: .venv/bin/python -c 'import pytest'",
-        ".: npm install --no-audit --no-fund",
+    ]
+
+
+def test_a_python_suite_with_no_manifest_gets_pytest_at_the_top_and_no_other_language(tmp_path):
+    files = {"package.json": "{}", "api/pytest.ini": ""}
+
+    assert commands(tmp_path, files, '[project.api]\nroot = "api"\nadapter = "pytest"') == [
+        ".: python3 -m venv .venv",
+        ".: .venv/bin/python -c 'import pytest'",
     ]
 
 

@@ -1,11 +1,11 @@
 """Which commands install a checkout, and when two commits can share one installation."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from bot.rules.config import Config
+from bot.rules.config import Config, Project
 from bot.rules.findings import CannotJudge
 from bot.rules.job_problems import INSTALL_FAILED
 from bot.runner.job.install.node import is_node, node_steps, workspace_of
@@ -28,33 +28,50 @@ _INSTALL_INPUTS = (
     # Extensions are compiled at install, so the head's build of one would hide what the base did.
     *("*.c", "*.cc", "*.cpp", "*.h", "*.hpp", "*.pyx", "*.pxd", "meson.build", "CMakeLists.txt"),
 )
-_PYTHON_TESTS = ("test_*.py", "*_test.py")
+# Any other adapter may run anything, and gets all that its folder has a manifest for.
+_NEEDS = {"pytest": "python", "vitest": "node", "jest": "node", "node": "node", "go": "go", "cargo": "rust"}
 
 
-def plan(checkout: Path, files: Collection[str], config: Config, tools: Path) -> list[tuple[Path, Step]]:
-    """Each step with the folder to run it in. `files` are the paths that git holds."""
-    if config.bot.install is not None:
-        own = Step(["bash", "-e", "-o", "pipefail", "-c", config.bot.install])
-        return [(checkout, own)] if config.bot.install.strip() else []
+def plan(top: Root, projects: Collection[Project], own_command: str | None) -> list[tuple[Path, Step]]:
+    """Each step with the folder to run it in."""
+    if own_command is not None:
+        own = Step(["bash", "-e", "-o", "pipefail", "-c", own_command])
+        return [(top.folder, own)] if own_command.strip() else []
+    # Projects that share a manifest are installed once.
+    installs = dict.fromkeys(install for project in projects for install in _installs(top, project))
+    return [(root.folder, step) for root, steps in installs for step in steps(root)]
 
-    top = Root(checkout, checkout, tools)
-    roots = list(dict.fromkeys([top, *_project_roots(top, config)]))
-    named = {checkout / project.root for project in config.project.values() if project.adapter == "pytest"}
+
+def _installs(top: Root, project: Project) -> Iterator[tuple[Root, Callable[[Root], list[Step]]]]:
+    folder = (top.folder / project.root).resolve()
+    if not folder.is_relative_to(top.folder):
+        message = f"The project root {project.root} is outside the repository."
+        raise CannotJudge(INSTALL_FAILED.finding(message, fix="Make it a folder of the repository."))
+    # A project may exist on one side only.
+    if not folder.is_dir():
+        return
+    here, needed = replace(top, folder=folder), _NEEDS.get(project.adapter)
+
+    def nearest(language: str, fits: Callable[[Root], bool]) -> Root | None:
+        return next(filter(fits, (here, *here.above)), None) if needed in (language, None) else None
+
     # Tests with no manifest at all still need pytest.
-    if not config.project and any(_matches(path, _PYTHON_TESTS) for path in files):
-        named.add(checkout)
+    if needed == "python" or nearest("python", is_python):
+        yield here if is_python(here) else top, python_steps
+    if root := nearest("node", is_node):
+        yield workspace_of(root), node_steps
+    if root := nearest("go", lambda root: root.has("go.mod", "go.work")):
+        yield root, _go_steps
+    if root := nearest("rust", lambda root: root.has("Cargo.toml")):
+        yield root, _cargo_steps
 
-    steps: list[tuple[Path, Step]] = []
-    for root in roots:
-        if is_python(root) or root.folder in named:
-            steps += [(root.folder, step) for step in python_steps(root)]
-        if root.has("go.mod", "go.work"):
-            steps.append((root.folder, Step(["go", "mod", "download", "-modcacherw"])))
-        if root.has("Cargo.toml"):
-            steps.append((root.folder, Step(["cargo", "fetch"])))
-    for root in dict.fromkeys(workspace_of(root) for root in roots if is_node(root)):
-        steps += [(root.folder, step) for step in node_steps(root)]
-    return steps
+
+def _go_steps(_: Root) -> list[Step]:
+    return [Step(["go", "mod", "download", "-modcacherw"])]
+
+
+def _cargo_steps(_: Root) -> list[Step]:
+    return [Step(["cargo", "fetch"])]
 
 
 def installs_alike(base: Mapping[str, object], head: Mapping[str, object], config: Config) -> bool:
@@ -66,17 +83,6 @@ def installs_alike(base: Mapping[str, object], head: Mapping[str, object], confi
         scripts.add("Makefile")
     changed = (path for path in base.keys() | head.keys() if base.get(path) != head.get(path))
     return not any(path in scripts or _matches(path, _INSTALL_INPUTS) for path in changed)
-
-
-def _project_roots(top: Root, config: Config) -> Iterator[Root]:
-    for name, project in config.project.items():
-        folder = (top.folder / project.root).resolve()
-        if not folder.is_relative_to(top.folder):
-            message = f"The root of [project.{name}], {project.root}, is outside the repository."
-            raise CannotJudge(INSTALL_FAILED.finding(message, fix="Make it a folder of the repository."))
-        # A project may exist on one side only.
-        if folder.is_dir():
-            yield replace(top, folder=folder)
 
 
 def _matches(path: str, patterns: Collection[str]) -> bool:

@@ -16,7 +16,7 @@ _REQUIREMENT_FILES = (
     *("requirements-{}.txt", "requirements_{}.txt", "{}-requirements.txt", "{}_requirements.txt"),
     *("requirements/{}.txt", "{}/requirements.txt"),
 )
-_MARKS = ("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "pytest.ini", "conftest.py")
+_MARKS = ("pyproject.toml", "setup.py", "setup.cfg", "tox.ini")
 _PIP = (".venv/bin/python", "-m", "pip", "install")
 
 
