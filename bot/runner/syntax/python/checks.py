@@ -8,7 +8,7 @@ from bot.runner.syntax.language import Check, Strength, number
 from bot.runner.syntax.module import Unit
 from bot.runner.syntax.nodes import field_text, find
 
-_ASSERTING = re.compile(r"_?(assert|check|expect|verify)|raises$|warns$|deprecated_call$")
+_ASSERTING = re.compile(r"_?assert|raises$|warns$|deprecated_call$")
 _EQUAL = re.compile(r"assert(?!.*Not)(?!Greater|Less).*Equals?|assertIs|assert_(array_|frame_|series_)?equal")
 _LOOSE = re.compile(r"assert(Not|IsNot|In$|IsInstance|Greater|Less|Regex)|assert_(called|any_call)$")
 _PROJECTION = re.compile(r"(len|type|bool|round|abs|sum|set|int)\(")
@@ -62,7 +62,9 @@ def _equality(node: SgNode, result: SgNode, expected: SgNode) -> Check:
 def _call(node: SgNode) -> list[Check]:
     name = field_text(node, "function").rpartition(".")[2]
     arguments = node.field("arguments")
-    if not _ASSERTING.match(name) or arguments is None or node.inside(kind="assert_statement", stopBy="end"):  # type: ignore[call-arg]
+    if not _ASSERTING.match(name) or arguments is None:
+        return []
+    if any(outer.kind() == "assert_statement" for outer in node.ancestors()):
         return []
     values = [value for value in _named(arguments) if value.kind() != "keyword_argument"]
     if _EQUAL.fullmatch(name) and len(values) >= 2:
