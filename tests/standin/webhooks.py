@@ -19,7 +19,7 @@ EVENTS = {
     "installation": "created deleted",
     "installation_repositories": "added",
     "issue_comment": "created edited deleted",
-    "merge_group": "checks_requested",
+    "merge_group": "checks_requested destroyed",
     "pull_request": "opened synchronize edited closed reopened labeled assigned "
     "converted_to_draft ready_for_review",
     "push": "",
