@@ -34,9 +34,8 @@ def sight(repo: Repo, job: str, run: int | None, since: float) -> Sighting:
             if run
             else _find(repo, job, since)
         )
-    except Refused as refusal:
-        if not refusal.not_found:
-            raise
+    except Refused:
+        # Deleted, or no longer the App's to see. Either way the job must be able to time out.
         found = None
     if found is None:
         return Sighting(job, None)

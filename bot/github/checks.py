@@ -1,5 +1,6 @@
 """Writing check runs."""
 
+from http import HTTPStatus
 from typing import Any, Literal, Self
 
 from bot.github.client import Refused
@@ -67,6 +68,17 @@ def find(repo: Repo, head: str, name: str) -> ShownCheck | None:
 
 
 def write(repo: Repo, head: str, check: Check, shown: ShownCheck | None) -> ShownCheck:
+    try:
+        return _write(repo, head, check, shown)
+    except Refused as refusal:
+        if refusal.status != HTTPStatus.UNPROCESSABLE_ENTITY or not check.annotations:
+            raise
+    # Their paths and lines come from a repository's own code, and must not cost it the verdict.
+    plain = _write(repo, head, check.model_copy(update={"annotations": ()}), shown)
+    return plain.model_copy(update={"digest": check.digest})
+
+
+def _write(repo: Repo, head: str, check: Check, shown: ShownCheck | None) -> ShownCheck:
     output: dict[str, Any] = {"title": check.title, "summary": check.summary, "text": check.text}
     body = {
         "name": check.name,

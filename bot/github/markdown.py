@@ -49,7 +49,7 @@ def code(text: str, limit: int = 200) -> Safe:
 
 
 def quote(text: str) -> Safe:
-    return Safe("\n".join(f"> {prose(line, len(line) + 1)}".rstrip() for line in text.splitlines()[:200]))
+    return Safe("\n".join(f"> {prose(line, len(line) + 1)}".rstrip() for line in text.splitlines()))
 
 
 def fence(text: str, language: str = "") -> Safe:

@@ -124,14 +124,12 @@ def hear(turn: Turn, pull: Pull, said: Said, role: Role) -> None:
         role = "write"
     requests = [Request(turn, pull, said, typed, role) for typed in commands_in(said.text)]
     requests = [request for request in requests if _is_for_us(request)]
-    if not requests:
-        return
     paragraphs, refused = _carry_out(requests)
     earlier = sum(heard.refused for heard in turn.state.heard.values() if heard.by == said.actor.login)
     turn.record(Heard(said=said.id, by=said.actor.login, refused=refused))
     if refused and (said.actor.bot or role not in WRITERS) and earlier >= MAX_REPLIES_TO_STRANGERS:
         return
-    if said.comment:
+    if said.comment and requests:
         turn.effects.append(React(comment=said.comment, understood=not refused))
     if paragraphs:
         turn.effects.append(Reply(said=said.id, to=said.actor, paragraphs=tuple(dict.fromkeys(paragraphs))))

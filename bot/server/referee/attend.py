@@ -70,7 +70,7 @@ def _attend(book: Book, repo: Repo, pull: Pull, signals: Sequence[Signal]) -> No
         else None,
         setup_changed=bool(_of(SetupChanged, signals)),
     )
-    publisher, failures, begun = Publisher(book, repo), list[Exception](), set[int]()
+    publisher, failures, begun = Publisher(book, repo, pull.number), list[Exception](), set[int]()
 
     def run_errands(wanted: Callable[[Effect], bool]) -> bool:
         with book.services.transaction() as db:

@@ -4,8 +4,11 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import get_args
 
+import structlog
+
 from bot.github import checks, comments
 from bot.github.checks import Check, ShownCheck
+from bot.github.client import Refused
 from bot.github.comments import ShownComment
 from bot.github.repository import Repo
 from bot.github.views import View
@@ -16,11 +19,15 @@ from bot.rules.referee.standing import WORST_FIRST
 from bot.rules.verdict import Phase
 from bot.server.referee.book import Book
 
+_log = structlog.get_logger()
+
 
 @dataclass(frozen=True)
 class Publisher:
     book: Book
     repo: Repo
+    number: int
+    """The pull request that takes the comments."""
 
     def checks(self, head: str, name: str, release: Release | None = None) -> None:
         """Units that share a commit are settled side by side, so each looks again after it has written."""
@@ -49,17 +56,21 @@ class Publisher:
                 self.comment(question.label, view.question_comment(question), tampered, create=question.open)
 
     def comment(self, name: str, text: str, tampered: Collection[int] = (), *, create: bool = True) -> None:
-        key, number = f"{self.book.unit} {name}", int(self.book.unit.name)
+        key = f"{self.book.unit} {name}"
         with self.book.services.transaction() as db:
             shown = notes.read(db, ShownComment, key)
         if (shown is None and not create) or (
             shown and shown.digest == digest(text) and shown.id not in tampered
         ):
             return
-        existing = shown and (shown.id or comments.find(self.repo, number, name))
-        # If the reply to this write is lost, the next attempt looks for the comment before it posts one.
-        self._note(key, ShownComment())
-        self._note(key, comments.write(self.repo, number, name, text, existing or None))
+        try:
+            existing = (shown.id or comments.find(self.repo, self.number, name)) if shown else None
+            # If the reply to this write is lost, the next attempt looks for the comment before it posts one.
+            self._note(key, ShownComment())
+            self._note(key, comments.write(self.repo, self.number, name, text, existing))
+        except Refused as refusal:
+            # As in a locked conversation. The check says the same, and the next settle tries again.
+            _log.warning("comment refused", unit=str(self.book.unit), error=str(refusal))
 
     def _views_at(self, head: str, name: str) -> list[View]:
         own = self.book

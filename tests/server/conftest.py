@@ -1,0 +1,87 @@
+"""The real routes, database and settle, in this process. The test works the inbox and moves the clock."""
+
+import socket
+import threading
+import time
+from dataclasses import replace
+
+import pytest
+import uvicorn
+
+from bot.ledger import inbox
+from bot.rules.signals import Mail, Sweep
+from bot.rules.units import APP, Unit
+from bot.server.routes import application
+from bot.server.services import Services
+from bot.server.settings import Settings
+from bot.server.settle import settle
+from tests.standin.github import GitHub
+from tests.standin.project import shop_files
+
+
+class SteppedApp:
+    def __init__(self, github, folder):
+        self.github, self.skipped = github, 0
+        listener = socket.create_server(("127.0.0.1", 0))
+        self.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        settings = Settings(
+            _env_file=None,
+            app_id=github.app.id,
+            private_key=github.app.private_key,
+            webhook_secret=github.app.webhook_secret,
+            public_url=self.url,
+            github_api_url=github.api_url,
+            data_dir=folder,
+            database_url=None,
+        )
+        self.services = replace(Services.open(settings), clock=lambda: time.time() + self.skipped)
+        self._web = uvicorn.Server(
+            uvicorn.Config(application(self.services), log_level="error", lifespan="off")
+        )
+        self._thread = threading.Thread(target=self._web.run, args=([listener],))
+        self._thread.start()
+        github.connect(self.url)
+
+    def work(self, after=0):
+        """Let this many seconds pass, and settle whatever is then due."""
+        self.skipped += after
+        while True:
+            self.github.wait_until(lambda: self.github.courier.idle)
+            with self.services.transaction() as db:
+                due = inbox.due(db, self.services.clock())
+            if not due:
+                return
+            for key in due:
+                settle(self.services, Unit.parse(key))
+
+    def sweep(self, after=0):
+        self.services.post([Mail(APP, Sweep())])
+        self.work(after)
+
+    @property
+    def backlog(self):
+        with self.services.transaction() as db:
+            return inbox.backlog(db)
+
+    def close(self):
+        self._web.should_exit = True
+        self._thread.join()
+        self.services.database.dispose()
+
+
+@pytest.fixture
+def app(tmp_path):
+    github = GitHub(tmp_path / "github")
+    app = SteppedApp(github, tmp_path / "data")
+    yield app
+    github.close()
+    app.close()
+    github.verify()
+
+
+@pytest.fixture
+def repo(app):
+    repo = app.github.create_repo("acme/shop", shop_files(app.url))
+    repo.hold_runs()
+    app.work()
+    return repo

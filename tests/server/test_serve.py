@@ -1,0 +1,89 @@
+"""Starting and stopping `tddbot serve`."""
+
+import os
+import socket
+import stat
+
+import pytest
+
+from bot.cli.serve import serve
+from bot.server.settings import read_settings
+from tests.standin.access import App
+from tests.standin.github import GitHub
+from tests.standin.server import Server
+
+KEY = App({"default_permissions": {}, "default_events": []}).private_key
+GOOD = {
+    "APP_ID": "42",
+    "PRIVATE_KEY": KEY,
+    "WEBHOOK_SECRET": "s3cret",
+    "PUBLIC_URL": "https://bot.example.com/",
+}
+
+
+@pytest.fixture
+def given(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    for name in [name for name in os.environ if name.startswith("TDDBOT_")]:
+        monkeypatch.delenv(name)
+    return lambda settings: [monkeypatch.setenv(f"TDDBOT_{name}", value) for name, value in settings.items()]
+
+
+def complaint(capsys, **options):
+    with pytest.raises(SystemExit) as stopped:
+        serve(**options)
+    assert stopped.value.code == 2
+    return capsys.readouterr().err
+
+
+def test_every_missing_setting_is_named_with_its_fix(given, capsys):
+    said = complaint(capsys)
+    assert all(f"TDDBOT_{name}: not set. Set it to" in said for name in GOOD)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("APP_ID", "Iv23liAbc"),
+        ("PRIVATE_KEY", "my-app.private-key.pem"),
+        ("WEBHOOK_SECRET", ""),
+        ("PUBLIC_URL", "bot.example.org"),
+        ("DATABASE_URL", "mysql://user:hunter2@localhost/db"),
+        ("SWEEP_SECONDS", "0.001"),
+    ],
+)
+def test_a_bad_setting_is_named_and_never_quoted(given, capsys, name, value):
+    given(GOOD | {name: value})
+    said = complaint(capsys)
+    assert f"TDDBOT_{name}:" in said
+    assert not value or value not in said
+
+
+@pytest.mark.parametrize("key", [f'"{KEY}"', KEY.replace("\n", "\\n")], ids=["lines", "one line"])
+def test_an_env_file_may_have_a_bom_and_crlf(given, tmp_path, key):
+    text = "".join(f"TDDBOT_{name}={value}\n" for name, value in (GOOD | {"PRIVATE_KEY": key}).items())
+    (tmp_path / ".env").write_text(text, encoding="utf-8-sig", newline="\r\n")
+    settings = read_settings()
+    assert (settings.app_id, settings.public_url) == (42, "https://bot.example.com")
+    assert settings.private_key.get_secret_value() == KEY.strip()
+
+
+def test_a_port_in_use_is_explained(given, capsys):
+    given(GOOD)
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert "Choose another" in complaint(capsys, port=taken.getsockname()[1])
+
+
+def test_the_data_is_private_and_sigterm_stops_the_server_cleanly(tmp_path):
+    github = GitHub(tmp_path / "github")
+    server = Server(github, tmp_path / "server")
+    try:
+        server.start()
+        assert "tddbot_inbox_waiting" in server.http.get("/metrics").text
+        assert stat.S_IMODE(server.settings["data_dir"].stat().st_mode) == 0o700
+        server.process.terminate()
+        assert server.process.wait() == 0
+        assert "Traceback" not in server.log
+    finally:
+        server.close()
+        github.close()
