@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import ClassVar, Literal, Protocol
 
 Side = Literal["base", "head"]
 
@@ -41,6 +41,9 @@ class Installed:
 
 
 class Host(Protocol):
+    may_keep_processes: ClassVar[bool]
+    """Between runs. A sandboxed one could plant links while its tree is being rewritten from outside."""
+
     @property
     def environment(self) -> Mapping[str, str]:
         """The variables that the repository's tests may see."""
@@ -56,6 +59,7 @@ class LocalHost:
     """The user's own machine, where both sides share what is installed for their checkout."""
 
     checkout: Installed
+    may_keep_processes: ClassVar[bool] = True
 
     @property
     def environment(self) -> Mapping[str, str]:

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
+from typing import ClassVar
 
 from bot.rules.config import Project
 from bot.rules.findings import CannotJudge
@@ -28,6 +29,8 @@ _SIDES: tuple[Side, ...] = ("base", "head")
 
 
 class SandboxHost:
+    may_keep_processes: ClassVar[bool] = False
+
     def __init__(
         self,
         sandbox: Sandbox,

@@ -99,7 +99,10 @@ class Pytest(Adapter):
             argv = [*self._python, str(self._inside / "tddbot_driver.py"), owned, _DONE.decode(), _NO_PYTEST]
             self._driver = Process(self.launch(argv, self._variables))
         self._driver.send(json.dumps({"order": str(order), "options": options, "folder": str(self.folder)}))
-        return self._driver.wait(timeout, watched, until=_DONE)
+        finished = self._driver.wait(timeout, watched, until=_DONE)
+        if not self.tree.host.may_keep_processes:
+            self._driver.close()
+        return finished
 
     def _missing(self, finished: Finished) -> CannotJudge:
         if self.suite.project.test_command:
