@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Mapping
 from difflib import SequenceMatcher
 
 from bot.runner.syntax.module import Unit
+from bot.runner.syntax.nodes import field_text
 
 MIN_SIMILARITY = 0.7
 MAX_COMPARED = 2500
@@ -43,6 +44,11 @@ class Pairing:
         self.new_of = {old: new for new, old in self.old_of.items()}
         self.edited = {new for new, old in self.old_of.items() if not self._is_same(old, new)}
 
+    def may_succeed(self, old: Unit, new: Unit) -> bool:
+        """Short tests all look alike, so one that calls nothing that the old one did is another test."""
+        before, after = {self._renames.get(name, name) for name in _called(old)}, _called(new)
+        return old.kind == new.kind and (old.kind != "test" or not before or not before.isdisjoint(after))
+
     def _is_same(self, old: Unit, new: Unit) -> bool:
         return old.text == new.text or new.fingerprint() in (
             old.fingerprint(),
@@ -67,7 +73,7 @@ class Pairing:
         )
         if len(old) * len(new) > MAX_COMPARED:
             return
-        scored = [(_similarity(a, b), a, b) for a in old for b in new if a.kind == b.kind]
+        scored = [(_similarity(a, b), a, b) for a in old for b in new if self.may_succeed(a, b)]
         taken: set[Unit] = set()
         for score, earlier, later in sorted(scored, key=lambda row: -row[0]):
             if score >= MIN_SIMILARITY and taken.isdisjoint((earlier, later)):
@@ -83,6 +89,11 @@ class Pairing:
 
 def _is_code(unit: Unit) -> bool:
     return unit.kind in ("function", "test", "value", "group") and not unit.inline_test
+
+
+def _called(unit: Unit) -> set[str]:
+    calls = unit.find(unit.module.language.calls)
+    return {field_text(call, "function").rpartition(".")[2] for call in calls}
 
 
 def _similarity(old: Unit, new: Unit) -> float:

@@ -133,8 +133,10 @@ def _describe(trial: Trial, test: Test, fate: Fate, replay: Outcome | None, reds
 
 
 def _replaces(trial: Trial, old: Unit, red: Test) -> bool:
-    new = trial.tests.new.unit(red)
-    return new is not None and new in trial.tests.pairing.added and shares_inputs(old, new)
+    new, pairing = trial.tests.new.unit(red), trial.tests.pairing
+    return (
+        new is not None and new in pairing.added and pairing.may_succeed(old, new) and shares_inputs(old, new)
+    )
 
 
 def _revision(trial: Trial, old: list[Unit], heirs: list[Test], reds: list[Test]) -> Revision | None:
