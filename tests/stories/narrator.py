@@ -49,8 +49,8 @@ class Narrator:
 
 
 def _as_read(markdown):
-    rendered = _OUT_OF_SIGHT.sub("", MarkdownIt().render(markdown)).replace("<li>", "- ")
-    return html.unescape(re.sub(r"<[^>]+>", "", rendered))
+    shown = _OUT_OF_SIGHT.sub("", MarkdownIt().render(markdown))
+    return html.unescape(re.sub(r"<[^>]+>", "", re.sub(r"<li>\s*", "- ", shown)))
 
 
 def _say(speaker, text):

@@ -1,22 +1,24 @@
-"""The workflow that `tddbot init` writes, and the composite action, as `act` runs them."""
+"""The workflows that `tddbot init` writes, and the composite action, as `act` runs them."""
 
 import json
-import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
 
+from bot.cli.workflow import standalone_workflow_text
 from bot.rules.config import WORKFLOW_PATH
-from tests.programs import needs
+from tests.programs import CERTIFICATES, needs
+from tests.standin import shapes
+from tests.standin.access import Grant
 from tests.standin.project import ACTION_REF
-from tests.stories.first_pr import FEATURE
+from tests.standin.runs import PATH
+from tests.stories.first_pr import CHEAT, FEATURE
 
 pytestmark = needs("act", "bwrap")
 
 ROOT = Path(__file__).parents[2]
-# The action installs its own packages, from wherever this machine gets them.
-NETWORK = {name: value for name, value in os.environ.items() if name.startswith(("PIP_", "SSL_CERT_"))}
 
 
 @pytest.fixture
@@ -37,7 +39,7 @@ def act(tmp_path):
             *("--artifact-server-addr=127.0.0.1", f"--secret=GITHUB_TOKEN={token}"),
             f"--local-repository={ACTION_REF.replace('/actions/check', '')}={tmp_path / 'tddbot'}",
             *(f"--env={name}={value}" for name, value in environment.items() if name.startswith(given)),
-        ], NETWORK | {"PATH": environment["PATH"], "HOME": str(tmp_path), "ACT_DISABLE_VERSION_CHECK": "1"}
+        ], CERTIFICATES | {"PATH": PATH, "HOME": str(tmp_path), "ACT_DISABLE_VERSION_CHECK": "1"}
 
     return command
 
@@ -52,3 +54,18 @@ def test_the_app_starts_the_workflow_and_its_report_opens_the_gate(live_repo, ac
 
     assert live_repo.next_run().wait() == "success"
     assert pr.gate().conclusion == "success"
+
+
+def test_with_no_server_the_workflow_fails_a_cheat_on_its_line(github, make_repo, act):
+    repo = make_repo({WORKFLOW_PATH: standalone_workflow_text(ACTION_REF)}, installed=False)
+    pull = shapes.pull_request(repo.open_pull(FEATURE | CHEAT))
+    event = {"action": "opened", "pull_request": pull, "repository": shapes.repository(repo)}
+    place = {"GITHUB_SERVER_URL": github.origin, "GITHUB_REPOSITORY": repo.full_name}
+    token = github.tokens.issue(Grant("github-actions[bot]", {"contents": "read"}))
+    argv, environment = act(repo, "pull_request", event, place, token)
+
+    ran = subprocess.run(argv, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+
+    assert ran.returncode == 1
+    assert "::error title=test_silenced,file=tests/test_total.py,line=9::" in ran.stdout
+    assert "<h2>Failed</h2>" in ran.stdout

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import pytest
 
-from tests.programs import needs
+from tests.programs import CERTIFICATES, needs
 from tests.standin import shapes
 from tests.standin.access import Grant
-from tests.standin.project import CONFIG, shop_files
+from tests.standin.project import CONFIG, SHOP, TEST_RECEIPT, TEST_TOTAL, shop_files
 from tests.standin.runs import PATH
 from tests.stories.first_pr import CHEAT, FEATURE
 
@@ -37,16 +37,20 @@ def run(github, tmp_path):
     def run_for(pr, **variables):
         event = {"pull_request": shapes.pull_request(pr), "repository": shapes.repository(pr.repo)}
         (tmp_path / "event.json").write_text(json.dumps(event))
-        environment = variables | {
-            "PATH": PATH,
-            "RUNNER_TEMP": tmp_path,
-            "GITHUB_EVENT_NAME": "pull_request",
-            "GITHUB_EVENT_PATH": tmp_path / "event.json",
-            "GITHUB_STEP_SUMMARY": tmp_path / "summary",
-            "GITHUB_SERVER_URL": github.origin,
-            "GITHUB_REPOSITORY": pr.repo.full_name,
-            "TDDBOT_TOKEN": github.tokens.issue(Grant("github-actions[bot]", {"contents": "read"})),
-        }
+        environment = (
+            CERTIFICATES
+            | variables
+            | {
+                "PATH": PATH,
+                "RUNNER_TEMP": tmp_path,
+                "GITHUB_EVENT_NAME": "pull_request",
+                "GITHUB_EVENT_PATH": tmp_path / "event.json",
+                "GITHUB_STEP_SUMMARY": tmp_path / "summary",
+                "GITHUB_SERVER_URL": github.origin,
+                "GITHUB_REPOSITORY": pr.repo.full_name,
+                "TDDBOT_TOKEN": github.tokens.issue(Grant("github-actions[bot]", {"contents": "read"})),
+            }
+        )
         argv = [sys.executable, "-m", "bot.runner.job"]
         done = subprocess.run(argv, env=environment, stdout=subprocess.PIPE, text=True)
         print(done.stdout)
@@ -101,6 +105,23 @@ def test_a_secret_that_a_failing_test_prints_is_masked(shop, run):
 
     assert "bad key ***" in ran.summary
     assert "canary-secret" not in ran.summary + ran.log
+
+
+def test_with_no_config_a_project_in_a_subfolder_can_add_a_dependency(shop, run):
+    manifest = '[project]\nname = "shop"\nversion = "1"\ndependencies = [{}]\n'
+    files = {"api/pyproject.toml": manifest.format(""), "api/shop.py": SHOP, "api/test_total.py": TEST_TOTAL}
+    repo = shop(dict.fromkeys(shop_files("https://example.com")) | files)
+    change = {
+        "api/pyproject.toml": manifest.format('"humanize"'),
+        "api/shop.py": "import humanize\n"
+        + SHOP.replace("{len(prices)}", "{humanize.apnumber(len(prices))}"),
+        "api/test_receipt.py": TEST_RECEIPT.replace("2 items", "two items"),
+    }
+
+    ran = run(repo.open_pull(change))
+
+    assert ran.exit_code == 0
+    assert "<td>red</td><td>held</td>" in ran.summary
 
 
 @pytest.fixture
