@@ -166,7 +166,7 @@ class View:
         told["result"] |= {"findings": findings[:limit], "findings_left_out": len(findings[limit:])}
         told["next_action"]["detail"] = now.next_step
         if now.status == "pending":
-            told["result"]["verdict"] = "pending"
+            told["result"]["verdict"] = "unfinished"
             told["next_action"] |= {"verb": "await_baseline", "terminal": False}
         return dict(_clipped(told))
 

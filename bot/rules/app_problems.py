@@ -26,7 +26,7 @@ ACCESS_REFUSED = Code(
     "access_refused",
     "fail",
     "GitHub would not let the App read something that it needs.",
-    "Grant the App the permissions that it asks for, then comment `/tdd advance`.",
+    "Grant the App the permissions that it asks for. It looks again by itself, or on `/tdd advance`.",
 )
 JUDGE_CRASHED = Code(
     "judge_crashed",

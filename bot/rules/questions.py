@@ -59,3 +59,11 @@ class Question:
     @property
     def text(self) -> str:
         return self.asked.text or self.asked.findings[0].message
+
+    @property
+    def how_to_answer(self) -> str:
+        if self.keys:
+            return (
+                f"A reviewer replies `/answer {self.label} accept WHY` or `/answer {self.label} reject WHY`."
+            )
+        return f"A person with write access replies `/answer {self.label} WORDS`."

@@ -1,8 +1,11 @@
+from pathlib import Path
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.rules.commands import commands_in, may_hold_commands
+from bot.rules.referee.conversation import COMMANDS
 
 ADVANCE = [("advance", [])]
 RETRY = [("advance", ["--retry"])]
@@ -92,3 +95,10 @@ def test_line_ends_change_nothing_and_the_quick_test_misses_nothing(comment):
 def test_a_comment_that_is_quoted_or_fenced_gives_no_command(comment):
     assert commands_in("\n".join(f"> {line}" for line in comment.split("\n"))) == []
     assert commands_in(f"{'~' * 50}\n{comment}\n{'~' * 50}") == []
+
+
+def test_the_manual_lists_every_command_and_who_may_give_it():
+    manual = (Path(__file__).parents[2] / "docs/pull-requests.md").read_text().partition("## Questions")[0]
+    rows = [line.split("|") for line in manual.splitlines() if line.startswith("| `/")]
+    listed = {commands_in(row[1].strip(" `"))[0].name: row[3].strip() == "yes" for row in rows}
+    assert listed == {command.name: command.needs_person for command in COMMANDS}

@@ -123,6 +123,7 @@ def test_an_approval_does_not_cover_a_commit_pushed_after_it(make_repo):
     settled(repo)
     stall = repo.stall_next("pulls/get")
     approval = pull.comment("bob", "/tdd advance")
+    repo.webhooks.flush()
     repo.github.wait_until(lambda: stall.hits)
     pull.push(edit())
     stall.release()

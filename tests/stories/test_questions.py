@@ -26,7 +26,7 @@ def test_a_finding_parks_until_an_uninvolved_person_accepts_it(make_repo):
     assert say(pull, "bob", "/Answer Accept. Nobody prints receipts.\r\n\r\nSent from my iPhone") is None
     assert pull.gate().conclusion == "success"
     assert "bob accepted Q1: Nobody prints receipts.\n" in status_of(pull).body
-    assert questions_of(pull)[0].startswith("**Q1 is answered.**")
+    assert questions_of(pull)[0].startswith("☑️ bob accepted Q1")
     assert "already answered" in say(pull, "olivia", "/answer Q1 reject")
 
 
@@ -168,3 +168,13 @@ def test_a_closed_pull_request_asks_nothing_and_asks_again_when_reopened(repo):
     pull.reopen()
     settled(repo)
     assert (len(repo.runs), pull.gate().title) == (1, "Waiting for an answer to Q2")
+
+
+def test_neither_closing_nor_pushing_gets_round_a_persons_question(repo):
+    pull = judged(repo, "feature")
+    say(pull, "bob", "/tdd ask Has legal seen this?")
+    pull.close()
+    settled(repo)
+    pull.reopen()
+    rejudged(pull, "feature")
+    assert pull.gate().title == "Waiting for an answer to Q1"

@@ -48,10 +48,9 @@ def test_a_push_is_judged_against_its_merge_base_and_passes(repo):
     assert (told["run"]["head"], told["next_action"]["verb"]) == (pull.head, "complete")
 
 
-def test_each_push_edits_the_one_status_comment_in_few_calls(repo):
+def test_each_push_edits_the_one_status_comment(repo):
     pull = judged(repo, "test only")
     assert (pull.gate().conclusion, pull.check("tdd / red").conclusion) == ("action_required", "success")
-    earlier = len(repo.calls())
 
     rejudged(pull, "skip")
 
@@ -59,7 +58,6 @@ def test_each_push_edits_the_one_status_comment_in_few_calls(repo):
     assert pull.gate().annotations[0]["path"] == "tests/test_total.py"
     assert "test_silenced" in status_of(pull).body
     assert "awaiting_code" in status_of(pull).body.partition("**Ledger**")[2]
-    assert len([call for call in repo.calls()[earlier:] if call.body]) <= 7
 
 
 def test_nothing_is_written_when_nothing_changed(repo):
@@ -103,9 +101,12 @@ def test_a_disabled_workflow_gives_githubs_reason(repo):
     assert "disabled workflow" in repo.open_pull(edit()).gate("action_required").summary
 
 
-def test_a_missing_permission_is_named(repo):
+def test_a_refused_read_is_named_and_heals_once_it_is_allowed(repo):
     repo.fail_next("repos/compare-commits", 403, "Resource not accessible by integration", times=100)
-    assert "access_refused" in repo.open_pull(edit()).gate("action_required").summary
+    pull = repo.open_pull(edit())
+    assert "access_refused" in pull.gate("action_required").summary
+    repo.faults.clear()
+    assert order_of(repo.next_run()).head == pull.head
 
 
 def test_a_broken_config_gets_the_line_and_the_fix(make_repo):

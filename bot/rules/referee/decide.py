@@ -69,10 +69,11 @@ def _keep_questions(turn: Turn, pull: Pull) -> None:
     keys = {found.key for found in undecided}
     # A run that failed, or that ran only some tests, does not show that a finding has gone.
     conclusive = now.override or (judgement and not judgement.problem and not pull.draft)
-    for question in state.open_questions:
+    # Someone's own question outlasts a closing, or closing and reopening would be a way round it.
+    for question in [each for each in state.open_questions if each.keys]:
         if not pull.open:
             turn.record(Withdrawn(number=question.asked.number, reason="the pull request was closed"))
-        elif question.keys and not question.keys & keys and (conclusive or question.keys <= state.cleared):
+        elif not question.keys & keys and (conclusive or question.keys <= state.cleared):
             turn.record(Withdrawn(number=question.asked.number, reason="its findings no longer stand"))
     # While the author has something to fix, another push is coming: nobody is paged for this one.
     if not judgement or now.status != "ask" or not pull.open or pull.draft or pull.advisory:

@@ -56,11 +56,7 @@ class Standing:
         if self.status == "pass":
             return "Nothing is left to prove."
         if self.status == "ask" and self.questions:
-            question = self.questions[0]
-            answer = f"/answer {question.label}" if len(self.questions) > 1 else "/answer"
-            if question.keys:
-                return f"A reviewer replies `{answer} accept WHY` or `{answer} reject WHY`."
-            return f"A person with write access replies `{answer} WORDS`."
+            return self.questions[0].how_to_answer
         return self.judgement.shown()[0].fix
 
 
@@ -103,10 +99,7 @@ def _if_rejected(found: Finding, state: State) -> Finding:
 
 def _waits(state: State, pull: Pull) -> list[Finding]:
     waits = [
-        QUESTION_OPEN.finding(
-            f"{question.asked.by} asked: {question.text}",
-            fix=f"A person with write access replies `/answer {question.label} WORDS`.",
-        )
+        QUESTION_OPEN.finding(f"{question.asked.by} asked: {question.text}", fix=question.how_to_answer)
         for question in state.open_questions
         if not question.keys
     ]

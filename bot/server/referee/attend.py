@@ -11,6 +11,7 @@ from bot.github.client import Refused, Unavailable
 from bot.github.repository import Repo
 from bot.github.views import View
 from bot.ledger import directory, outbox
+from bot.rules.app_problems import ACCESS_REFUSED
 from bot.rules.commands import commands_in
 from bot.rules.effects import React, Reply
 from bot.rules.records import Effect, Signal
@@ -96,7 +97,9 @@ def _attend(book: Book, repo: Repo, pull: Pull, signals: Sequence[Signal]) -> No
     run_errands(lambda effect: isinstance(effect, React))
     if failures:
         raise failures[0]
-    if book.state.running is None:
+    # A refusal can pass by itself, as when a commit is too new to be found, so the sweep looks again.
+    shut_out = pull.open and pull.problem and pull.problem.code == ACCESS_REFUSED.name
+    if book.state.running is None and not shut_out:
         with book.services.transaction() as db:
             directory.rest(db, book.unit)
 
