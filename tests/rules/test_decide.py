@@ -1,9 +1,9 @@
 """No order of pushes, reports, commands and repeats turns the gate green without cause."""
 
 import itertools
+import random
 
-from hypothesis import given, settings
-from hypothesis import strategies as st
+import pytest
 
 from bot.rules.effects import Dispatch
 from bot.rules.findings import Code
@@ -33,18 +33,14 @@ COMMANDS = [
     "/answer reject",
 ]
 
-steps = st.one_of(
-    st.tuples(
-        st.just("change"),
-        st.sampled_from([("head", "a"), ("head", "b"), ("base_branch", "other"), ("pushers", ("bob",))]),
-    ),
-    st.tuples(st.just("change"), st.tuples(st.sampled_from(["open", "draft"]), st.booleans())),
-    st.tuples(
-        st.just("report"), st.tuples(st.sampled_from([-1, -1, -1, 0]), st.sampled_from(list(JUDGEMENTS)))
-    ),
-    st.tuples(st.just("say"), st.tuples(st.sampled_from(list(ROLES)), st.sampled_from(COMMANDS))),
-    st.tuples(st.just("repeat"), st.none()),
-)
+CHANGES = [("head", "a"), ("head", "b"), ("base_branch", "other"), ("pushers", ("bob",))]
+CHANGES += itertools.product(["open", "draft"], [True, False])
+STEPS = {
+    "change": CHANGES,
+    "report": list(itertools.product([-1, -1, -1, 0], JUDGEMENTS)),
+    "say": list(itertools.product(ROLES, COMMANDS)),
+    "repeat": [None],
+}
 
 
 class World:
@@ -103,14 +99,20 @@ class World:
         return proven or (reported and now.head in self.entitled)
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=500)
-@given(st.booleans(), st.lists(steps, min_size=5, max_size=25))
-def test_a_pass_needs_evidence_for_that_head_and_the_ledger_gives_the_same_state(outsider, script):
+@pytest.mark.parametrize("seed", range(4))
+def test_a_pass_needs_evidence_for_that_head_and_the_ledger_gives_the_same_state(seed):
+    chance = random.Random(seed)
+    for _ in range(200):
+        steps = chance.choices(list(STEPS), weights=[2, 4, 6, 1], k=20)
+        play([(step, chance.choice(STEPS[step])) for step in steps], outsider=chance.random() < 0.2)
+
+
+def play(script, outsider):
     world = World(outsider)
     for step, argument in script:
         getattr(world, step)(argument)
         if standing(world.state, world.pull).status == "pass":
-            assert world.has_cause_to_pass()
+            assert world.has_cause_to_pass(), script
         if outsider and world.jobs:
             assert any(
                 said.text.startswith("/tdd advance") and said.actor.login != "rita" for said in world.said
