@@ -5,13 +5,15 @@ import signal
 import sys
 import tempfile
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from cyclopts import Parameter
+from cyclopts import Parameter, validators
 
-from bot.cli.local import judge_locally
+from bot.cli.history import judge_history, show_history, tally
+from bot.cli.local import judge_locally, trusted_config
 from bot.cli.terminal import progress_on_stderr, show
 from bot.rules.findings import CannotJudge, UsageError
+from bot.rules.problems import INTERNAL_ERROR
 from bot.rules.verdict import Judgement, envelope
 from bot.runner.clone import Clone
 
@@ -22,6 +24,7 @@ def check(
     *,
     base: str | None = None,
     head: str | None = None,
+    history: Annotated[int | None, Parameter(validator=validators.Number(gt=0, lte=10_000))] = None,
     as_json: Annotated[bool, Parameter(name="--json", negative="")] = False,
 ) -> None:
     """Judge this clone's changes against a base. The checkout is left as it is.
@@ -32,26 +35,57 @@ def check(
         The branch that the change is for. Defaults to the default branch.
     head
         The change. Defaults to HEAD with any uncommitted work.
+    history
+        Judge this many changes already merged into the base instead, and count how many would have stopped.
     as_json
         Print one JSON envelope instead of text.
     """
     # So that the scratch trees and the tests' processes are cleared away.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    run = None
     try:
         with tempfile.TemporaryDirectory(prefix="tddbot-", ignore_cleanup_errors=True) as scratch:
             clone = Clone(Path.cwd(), Path(scratch).resolve())
-            target = clone.commit(base or clone.default_branch())
-            tip = clone.commit(head) if head else clone.with_uncommitted_work()
-            run = {"base": clone.merge_base(target, tip), "head": tip}
-            with progress_on_stderr() as progress:
-                judgement = judge_locally(clone, target, run["base"], tip, progress)
-        code = PASSED if judgement.verdict() == "pass" else STOPPED
+            target = clone.commit(base or (head if history else None) or clone.default_branch())
+            code = (
+                _history(clone, target, history, as_json)
+                if history
+                else _change(clone, target, head, as_json)
+            )
     except CannotJudge as error:
-        judgement = Judgement(problem=error.finding)
+        _tell(Judgement(problem=error.finding), None, as_json)
         code = USAGE_ERROR if isinstance(error, UsageError) else NOT_JUDGED
+    except Exception as error:
+        _tell(Judgement(problem=INTERNAL_ERROR.finding(f"tddbot stopped on {error!r}."[:500])), None, as_json)
+        code = NOT_JUDGED
+    sys.exit(code)
+
+
+def _change(clone: Clone, target: str, head: str | None, as_json: bool) -> int:
+    tip = clone.commit(head) if head else clone.with_uncommitted_work(trusted_config(clone, target).ignore)
+    base = clone.merge_base(target, tip)
+    with progress_on_stderr() as progress:
+        judgement = judge_locally(clone, target, base, tip, progress)
+    _tell(judgement, {"base": base, "head": tip}, as_json)
+    return PASSED if judgement.verdict() == "pass" else STOPPED
+
+
+def _history(clone: Clone, target: str, count: int, as_json: bool) -> int:
+    with progress_on_stderr() as progress:
+        merged = list(judge_history(clone, target, count, progress))
+    if as_json:
+        run = {"base": target}
+        print(
+            json.dumps(
+                {"ok": True, "envelope_version": 1, "run": run, "result": tally(merged), "next_action": None}
+            )
+        )
+    else:
+        show_history(merged)
+    return PASSED
+
+
+def _tell(judgement: Judgement, run: dict[str, Any] | None, as_json: bool) -> None:
     if as_json:
         print(json.dumps(envelope(judgement, run)))
     else:
         show(judgement)
-    sys.exit(code)

@@ -15,8 +15,13 @@ def judge_locally(clone: Clone, target: str, base: str, head: str, progress: Pro
     return judge(evidence, config)
 
 
+def trusted_config(clone: Clone, target: str) -> Config:
+    return parse_config(clone.repository.read(target, CONFIG_PATH))
+
+
 def _config(clone: Clone, target: str, head: str) -> Config:
     """A change has no say in how strictly it is judged, but a first tdd.toml may say where tests are."""
     proposed = parse_config(clone.repository.read(head, CONFIG_PATH))
-    trusted = clone.repository.read(target, CONFIG_PATH)
-    return parse_config(trusted) if trusted is not None else proposed.model_copy(update={"bot": Config().bot})
+    if CONFIG_PATH in clone.repository.files(target):
+        return trusted_config(clone, target)
+    return Config(project=proposed.project)

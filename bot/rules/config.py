@@ -3,11 +3,13 @@
 import difflib
 import re
 import tomllib
+from collections.abc import Collection
 from typing import Annotated, Literal
 
-from pydantic import ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
 
+from bot.rules.catalog import adjustable
 from bot.rules.findings import Severity, UsageError
 from bot.rules.model import Model
 from bot.rules.problems import CONFIG_INVALID
@@ -16,6 +18,15 @@ CONFIG_PATH = "tdd.toml"
 WORKFLOW_PATH = ".github/workflows/tddbot.yml"
 MAX_CONFIG_BYTES = 100_000
 
+
+def _inside(path: str) -> str:
+    path = path.replace("\\", "/")
+    if path.startswith("/") or ".." in path.split("/"):
+        raise ValueError('Give a path inside the repository, as in "." or "services/api"')
+    return path
+
+
+Inside = Annotated[str, AfterValidator(_inside)]
 Seconds = Annotated[float, Field(gt=0)]
 Variable = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
 
@@ -26,13 +37,38 @@ class Lenient(Model):
     model_config = ConfigDict(extra="ignore")
 
 
+class Override(Lenient):
+    pattern: str
+    test_command: str
+    collect_command: str | None = None
+    env: dict[Variable, str] = Field(default_factory=dict)
+    lease: str | None = None
+    timeout: Seconds | None = None
+
+
+class Artifact(Lenient):
+    path: Inside
+    produced_by: str
+    consumed_by: tuple[str, ...] = ()
+    generated: bool = False
+    check: str | None = None
+    regenerate: str | None = None
+
+
 class Project(Lenient):
-    root: str
+    root: Inside
     adapter: str
     test_paths: tuple[str, ...] = ()
     test_command: str | None = None
     env: dict[Variable, str] = Field(default_factory=dict)
     timeout: Seconds | None = None
+    collect_command: str | None = None
+    lint: tuple[str, ...] = ()
+    typecheck: tuple[str, ...] = ()
+    in_close_sweep: bool = True
+    lease: str | None = None
+    health_command: str | None = None
+    override: tuple[Override, ...] = ()
     baseline_max_failure_ratio: float = Field(default=0.5, gt=0, le=1)
 
 
@@ -53,6 +89,8 @@ class Bot(Model):
 
 class Config(Lenient):
     project: dict[str, Project] = Field(default_factory=dict)
+    artifact: dict[str, Artifact] = Field(default_factory=dict)
+    ignore: tuple[str, ...] = ()
     bot: Bot = Field(default_factory=Bot)
 
 
@@ -64,7 +102,7 @@ def parse_config(raw: bytes | None) -> Config:
         raise _invalid(1, f"the file is over {MAX_CONFIG_BYTES:,} bytes", "Shorten it.")
     try:
         text = raw.decode("utf-8-sig")
-        return Config.model_validate(tomllib.loads(text))
+        config = Config.model_validate(tomllib.loads(text))
     except UnicodeDecodeError as error:
         line = raw.count(b"\n", 0, error.start) + 1
         raise _invalid(line, "the text is not UTF-8", "Save the file as UTF-8.") from None
@@ -74,6 +112,27 @@ def parse_config(raw: bytes | None) -> Config:
         raise _syntax_error(text, str(error)) from None
     except ValidationError as error:
         raise _value_error(text, error.errors()[0]) from None
+    _require_known_names(config, text)
+    return config
+
+
+def _require_known_names(config: Config, text: str) -> None:
+    producers = [*config.project, *(f"artifact.{name}" for name in config.artifact)]
+    uses: list[tuple[list[str], str, list[str]]] = []
+    for name, artifact in config.artifact.items():
+        uses.append((["artifact", name, "produced_by"], artifact.produced_by, producers))
+        uses += [
+            (["artifact", name, "consumed_by"], user, list(config.project)) for user in artifact.consumed_by
+        ]
+    uses += [(["severity", code], code, [one.name for one in adjustable()]) for code in config.bot.severity]
+    for keys, name, known in uses:
+        if name not in known:
+            raise _invalid(_line_of(text, keys), f"nothing is named {name[:60]!r}", suggest(name, known))
+
+
+def suggest(name: str, known: Collection[str]) -> str:
+    close = difflib.get_close_matches(name, known, n=1)
+    return f"Did you mean {close[0]}?" if close else f"Use one of: {', '.join(known)}."
 
 
 def _invalid(line: int, cause: str, fix: str) -> UsageError:
@@ -104,9 +163,7 @@ def _value_error(text: str, error: ErrorDetails) -> UsageError:
     if error["type"] == "missing":
         return _invalid(line, f"{name} is missing", f'Add {key} = "..." to that table.')
     if error["type"] == "extra_forbidden":
-        close = difflib.get_close_matches(key, Bot.model_fields, n=1)
-        fix = f"Did you mean {close[0]}?" if close else f"Use one of: {', '.join(Bot.model_fields)}."
-        return _invalid(line, f"{name} is not a setting", fix)
+        return _invalid(line, f"{name} is not a setting", suggest(key, Bot.model_fields))
     reason = error["msg"].removeprefix("Value error, ")
     expected = _EXPECTED.get(error["type"])
     fix = f"Make it {expected.format(key=key)}." if expected else f"{reason.replace('Input', key, 1)}."

@@ -202,6 +202,36 @@ class Files(Model):
     config_line: int | None = None
 
 
+class FailedGate(Model):
+    """A lint or type check that fails, or an artifact that is out of date."""
+
+    kind: Literal["check", "artifact"]
+    name: str
+    command: str
+    path: str | None = None
+    output: str
+
+
+class Duplicate(Model):
+    where: Subject
+    original: Subject
+
+
+class Complexity(Model):
+    where: Subject
+    before: int
+    after: int
+
+
+class Remarks(Model):
+    added: tuple[str, ...] = ()
+    changed: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()
+    unused: tuple[Subject, ...] = ()
+    duplicates: tuple[Duplicate, ...] = ()
+    complexities: tuple[Complexity, ...] = ()
+
+
 class Evidence(Model):
     base: str
     head: str
@@ -217,3 +247,5 @@ class Evidence(Model):
     code: tuple[CodeChange, ...] | None = None
     """None if the tests were not in a state to be tried against it."""
     echoes: tuple[Echo, ...] | None = None
+    gates: tuple[FailedGate, ...] = ()
+    remarks: Remarks = Field(default_factory=Remarks)

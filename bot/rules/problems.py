@@ -44,3 +44,11 @@ BASE_BROKEN = _problem(
     "On the base, most tests fail or none runs, so nothing can be compared with it.",
     "Install the project's test dependencies, or repair the base branch first.",
 )
+UNHEALTHY = _problem(
+    "unhealthy",
+    "A project's `health_command` fails.",
+    "Start the service that the tests need, and try again.",
+)
+INTERNAL_ERROR = _problem(
+    "internal_error", "tddbot met something that it did not expect.", "Report it, with the message shown."
+)

@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+from collections.abc import Iterable
 from pathlib import Path
 
 from bot.rules.findings import CannotJudge, UsageError
@@ -58,13 +59,13 @@ class Clone:
         except CannotJudge:
             raise UsageError(NO_MERGE_BASE.finding("The base and the head share no commit.")) from None
 
-    def with_uncommitted_work(self) -> str:
+    def with_uncommitted_work(self, ignored: Iterable[str]) -> str:
         """HEAD, or a scratch commit on top of it that holds the work tree."""
         head, repository = self.commit("HEAD"), self.repository
         index = repository.new_index()
         if self._index.exists():
             shutil.copy2(self._index, index)
-        unwanted = [f"--exclude={name}" for name in NEVER_COMMITTED]
+        unwanted = [f"--exclude={name}" for name in (*NEVER_COMMITTED, *ignored)]
         new = repository.git(
             "ls-files", "-z", "--others", "--exclude-standard", *unwanted, folder=self.folder, index=index
         )

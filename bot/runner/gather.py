@@ -12,9 +12,10 @@ from bot.rules.problems import NO_TESTS, OUTPUT_FLOOD, RUNNER_CRASHED, SUITE_TIM
 from bot.runner.adapters.base import Run, Test
 from bot.runner.change.echoes import find_echoes
 from bot.runner.change.files import Change
-from bot.runner.change.roles import matches
+from bot.runner.change.remarks import remark
 from bot.runner.change.source import Source
 from bot.runner.change.tests import Tests
+from bot.runner.dependents import affected
 from bot.runner.experiments import red
 from bot.runner.experiments.baseline import list_base
 from bot.runner.experiments.earlier import examine_earlier_tests
@@ -24,10 +25,12 @@ from bot.runner.experiments.intact import examine_old_tests
 from bot.runner.experiments.reach import Probes, Reach
 from bot.runner.experiments.sensitive import Sensitivity
 from bot.runner.experiments.trial import Trial
+from bot.runner.gates import Gates, leases
 from bot.runner.git import Repository
 from bot.runner.host import Host
 from bot.runner.lab import Lab
-from bot.runner.suites import affected, find_suites, owners
+from bot.runner.patterns import matches
+from bot.runner.suites import find_suites, owners
 
 Progress = Callable[[str], None]
 
@@ -49,7 +52,10 @@ def gather(
     change = Change(repository, base, head, suites, config)
     source = Source(change)
     probes = Probes(source.edits)
-    with closing(Lab(change, affected(change.paths, suites, config), host)) as lab:
+    running = affected(change)
+    with leases(running), closing(Lab(change, running, host)) as lab:
+        gates = Gates(change, running, lab.head.tree)
+        gates.require_health()
         progress("Running the changed tests" if draft else "Running the whole suite on the head")
         at_load = all(adapter.probes_on_load for adapter in lab.head.adapters.values())
         suite = lab.run_suite(probes.files if at_load else {}, _changed_files(change) if draft else None)
@@ -68,6 +74,7 @@ def gather(
             source = Source(change)
         trial = Trial(change, source, Tests(change, source, listing, suite), lab)
         facts = _examine(trial, probes, draft, progress) if suite.complete else _interrupted(trial)
+        facts |= {"gates": [] if draft else list(gates.failures()), "remarks": remark(change, source)}
         totals = _totals(suite, lab.suite_seconds)
         return Evidence(base=base, head=head, draft=draft, files=_files(change), totals=totals, **facts)
 

@@ -46,7 +46,7 @@ class Bench:
                 if request.tests is None and adapter.suite.project.timeout:
                     timeout = adapter.suite.project.timeout
                 if adapter.folder.is_dir():
-                    run.merge(adapter.run(replace(request, tests=tests, timeout=timeout)))
+                    run.merge(adapter.suite.own(adapter.run(replace(request, tests=tests, timeout=timeout))))
         return run
 
     def run_each(self, overlay: Overlay, tests: Collection[Test], timeout: float) -> Run:
@@ -88,7 +88,8 @@ class Lab:
         def list_base() -> dict[str, Run | None]:
             adapters = self.base.adapters.items()
             self.base.tree.switch({})
-            return {name: adapter.collect(self._limit) for name, adapter in adapters}
+            listed = ((adapter.suite, adapter.collect(self._limit)) for _, adapter in adapters)
+            return {suite.name: listing and suite.own(listing) for suite, listing in listed}
 
         self.head = open_bench("head")
         self._base = self._background.submit(open_bench, "base")
@@ -131,6 +132,7 @@ class Lab:
         self._background.shutdown()
         for bench in self._benches:
             bench.close()
+            bench.tree.remove()
 
 
 def outcome(run: Run, test: Test) -> Outcome:

@@ -45,7 +45,7 @@ class Folder(Mapping[str, bytes]):
 
 def find_suites(repository: Repository, base: str, head: str, config: Config) -> list[Suite]:
     if config.project:
-        return [Suite(name, project) for name, project in config.project.items()]
+        return [suite for name, project in config.project.items() for suite in _declared(name, project)]
     found = _detect(repository, head)
     languages = {adapter_named(suite.project.adapter).languages for suite in found}
     # A suite does not go away because the head has deleted its tests.
@@ -53,6 +53,22 @@ def find_suites(repository: Repository, base: str, head: str, config: Config) ->
         s for s in _detect(repository, base) if adapter_named(s.project.adapter).languages not in languages
     ]
     return [*found, *lost]
+
+
+def _declared(name: str, project: Project) -> Iterator[Suite]:
+    adapter_named(project.adapter)
+    patterns = tuple(override.pattern for override in project.override)
+    yield Suite(name, project, left_out=patterns)
+    for index, override in enumerate(project.override):
+        own = {
+            "test_paths": (override.pattern,),
+            "test_command": override.test_command,
+            "collect_command": override.collect_command,
+            "env": project.env | override.env,
+            "lease": override.lease,
+            "timeout": override.timeout or project.timeout,
+        }
+        yield Suite(f"{name} {override.pattern}", project.model_copy(update=own), name, patterns[:index])
 
 
 def _detect(repository: Repository, commit: str) -> list[Suite]:
@@ -78,18 +94,8 @@ def _detect(repository: Repository, commit: str) -> list[Suite]:
 def owners(path: str, suites: Collection[Suite]) -> list[Suite]:
     """The suites with the longest root that holds the file, of those that can run its language."""
     language = language_of(path)
-    holding = [suite for suite in suites if path.startswith(suite.root)]
+    holding = [suite for suite in suites if path.startswith(suite.root) and suite.runs(path)]
     able = [s for s in holding if language and language.name in adapter_named(s.project.adapter).languages]
     candidates = able or holding
     longest = max((len(suite.root) for suite in candidates), default=0)
     return [suite for suite in candidates if len(suite.root) == longest]
-
-
-def affected(paths: Collection[str], suites: list[Suite], config: Config) -> list[Suite]:
-    """A file that no suite owns may matter to any of them."""
-    touched = {suite.name for path in paths for suite in owners(path, suites) or suites}
-    if not config.project:
-        # Nothing says which detected projects depend on which, so those of one language go together.
-        spoken = {adapter_named(s.project.adapter).languages for s in suites if s.name in touched}
-        touched |= {s.name for s in suites if adapter_named(s.project.adapter).languages in spoken}
-    return [suite for suite in suites if suite.name in touched] or suites

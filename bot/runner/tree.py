@@ -2,8 +2,10 @@
 
 import glob
 import re
+import shutil
+import tempfile
 from collections.abc import Callable, Collection, Mapping
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from string import Template
 
 from bot.runner.git import Overlay, Repository
@@ -25,7 +27,7 @@ class Tree:
         """Every file of either side."""
         self.repository, self.host, self.side, self.commit = repository, host, side, commit
         self.installed = host.installed(side)
-        self.scratch = (repository.scratch / f"tree-{side}").resolve()
+        self.scratch = Path(tempfile.mkdtemp(prefix=f"{side}-", dir=repository.scratch)).resolve()
         """Holds the checkout, and whatever adapters keep between runs."""
         # Under the checkout's own name, since some projects are imported by it.
         self.folder = self.scratch / "checkout" / self.installed.folder.name
@@ -61,6 +63,14 @@ class Tree:
             if overlay.get(path, ...) != self.overlay.get(path, ...):
                 self._drop_bytecode(PurePosixPath(path))
         self.overlay, self._used = overlay, True
+
+    def altered(self) -> list[str]:
+        """The files that a command has changed, added or removed since the last switch."""
+        listing = ("ls-files", "--modified", "--others", "--exclude-standard")
+        return self.repository.paths(*listing, folder=self.folder, index=self._index)
+
+    def remove(self) -> None:
+        shutil.rmtree(self.scratch, ignore_errors=True)
 
     def _git(self, *args: str) -> str:
         return self.repository.text(*args, folder=self.folder, index=self._index)

@@ -1,11 +1,10 @@
 """Test runners. A new one is one module and one row here, or an entry point in `tddbot.adapters`."""
 
-import difflib
 from importlib.metadata import entry_points
 from pkgutil import resolve_name
 from typing import cast
 
-from bot.rules.config import CONFIG_PATH
+from bot.rules.config import CONFIG_PATH, suggest
 from bot.rules.findings import UsageError
 from bot.rules.problems import CONFIG_INVALID
 from bot.runner.adapters.base import Adapter
@@ -24,8 +23,6 @@ def adapter_named(name: str) -> type[Adapter]:
     plugins = entry_points(group=ENTRY_POINTS)
     if name in plugins.names:
         return cast(type[Adapter], plugins[name].load())
-    known = [*BUILT_IN, *sorted(plugins.names)]
-    close = difflib.get_close_matches(name, known, n=1)
-    fix = f"Did you mean {close[0]}?" if close else f"Use one of: {', '.join(known)}."
+    fix = suggest(name, [*BUILT_IN, *sorted(plugins.names)])
     message = f"{CONFIG_PATH}: there is no adapter named {name[:60]!r}."
     raise UsageError(CONFIG_INVALID.finding(message, fix=fix, path=CONFIG_PATH))

@@ -12,6 +12,7 @@ from bot.rules.config import Project
 from bot.rules.evidence import Cause
 from bot.runner import process
 from bot.runner.host import Command, Launch
+from bot.runner.patterns import matches
 from bot.runner.process import Finished, Stop
 from bot.runner.tree import Tree
 
@@ -114,6 +115,26 @@ class Request:
 class Suite:
     name: str
     project: Project
+    overrides: str | None = None
+    """The project whose tests at `test_paths` this suite runs instead."""
+    left_out: tuple[str, ...] = ()
+    """Patterns of the files that an earlier override runs."""
+
+    @property
+    def owner(self) -> str:
+        return self.overrides or self.name
+
+    def runs(self, path: str) -> bool:
+        """Whether the tests in a file belong to this suite, of those of its project."""
+        inner = path.removeprefix(self.root)
+        return not matches(inner, self.left_out) and (
+            not self.overrides or matches(inner, self.project.test_paths)
+        )
+
+    def own(self, run: Run) -> Run:
+        if self.overrides or self.left_out:
+            run.results = {test: found for test, found in run.results.items() if self.runs(test.file)}
+        return run
 
     @property
     def root(self) -> str:

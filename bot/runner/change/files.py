@@ -36,7 +36,8 @@ class Change:
         self.load(path for path in self.paths if language_of(path))
 
     def learn_test_files(self, reported: Collection[str]) -> None:
-        self.roles = Roles(self.suites, self.known_paths, reported, self.config.bot.vendored)
+        generated = [artifact.path for artifact in self.config.artifact.values() if artifact.generated]
+        self.roles = Roles(self.suites, self.known_paths, reported, [*self.config.bot.vendored, *generated])
         self._roles = {path: self.roles.of(path) for path in self.paths}
 
     def changed(self, *roles: Role) -> list[str]:

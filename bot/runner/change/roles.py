@@ -1,13 +1,13 @@
 """What each file is to the referee."""
 
 import re
-from collections.abc import Collection, Iterable
-from fnmatch import fnmatchcase
+from collections.abc import Collection
 from pathlib import PurePosixPath
 from typing import Literal
 
 from bot.runner.adapters import adapter_named
 from bot.runner.adapters.base import Suite
+from bot.runner.patterns import matches
 from bot.runner.suites import owners
 from bot.runner.syntax import language_of
 
@@ -53,13 +53,6 @@ _CODE |= {
     ".lua",
     ".sh",
 }
-
-
-def matches(path: str, patterns: Iterable[str]) -> bool:
-    """A pattern is a file, a folder, or a glob whose `*` crosses `/`."""
-    bare = (pattern.removeprefix("./").strip("/") for pattern in patterns)
-    globs = (form for pattern in bare for form in (pattern, pattern.replace("**/", "")))
-    return any(fnmatchcase(path, glob) or fnmatchcase(path, f"{glob}/*") for glob in globs)
 
 
 class Roles:

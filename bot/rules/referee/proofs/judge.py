@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from bot.rules.config import Config
 from bot.rules.evidence import Evidence
 from bot.rules.findings import Code, Finding, Proof
-from bot.rules.referee.proofs import fair, general, green, intact, policy, red, sensitive
+from bot.rules.referee.proofs import fair, general, green, intact, policy, red, remarks, sensitive
 from bot.rules.referee.proofs.report import Report
 from bot.rules.verdict import Judgement, Located, ProofResult, ProvenPhase
 
@@ -29,6 +29,7 @@ def judge(evidence: Evidence, config: Config, *, by_agent: bool = False) -> Judg
     raised = [
         *(found for report in reports.values() for found in report.findings),
         *policy.findings(evidence),
+        *remarks.findings(evidence.remarks),
     ]
     findings = tuple(_with_severity(found, config) for found in raised)
     awaiting = green.awaiting_code(evidence)

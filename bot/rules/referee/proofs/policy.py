@@ -1,7 +1,7 @@
-"""Files that a pull request may not change on its own say-so."""
+"""What `tdd.toml` demands beside the proofs, and the files that a change may not edit on its own say-so."""
 
 from bot.rules.config import CONFIG_PATH
-from bot.rules.evidence import Evidence
+from bot.rules.evidence import Evidence, FailedGate
 from bot.rules.findings import Code, Finding
 from bot.rules.referee.proofs.report import about_code
 
@@ -20,6 +20,32 @@ PROTECTED_PATH = Code(
     "The change touches a path listed in `protected` under `[bot]`.",
     "Have a maintainer accept it, or take it out of this change.",
 )
+GATE_FAILED = Code(
+    "gate_failed", "fail", "A `lint` or `typecheck` command fails.", "Correct what it reports."
+)
+STALE_ARTIFACT = Code(
+    "stale_artifact",
+    "fail",
+    "An artifact does not match what it is made from.",
+    "Regenerate it and commit it.",
+)
+
+
+def _gate(gate: FailedGate) -> Finding:
+    if gate.kind == "check":
+        return GATE_FAILED.finding(
+            f"In {gate.name}, this fails: {gate.command}",
+            detail=gate.output,
+            concerns=gate.command + gate.output,
+        )
+    fix = f"Run this and commit the result: {gate.command}" if gate.command else None
+    return STALE_ARTIFACT.finding(
+        f"The artifact {gate.name} is out of date.",
+        fix=fix,
+        path=gate.path,
+        detail=gate.output,
+        concerns=gate.output,
+    )
 
 
 def findings(evidence: Evidence) -> list[Finding]:
@@ -34,4 +60,4 @@ def findings(evidence: Evidence) -> list[Finding]:
         found.append(
             PROTECTED_PATH.finding(message, path=protected[0].path, detail=others, concerns=concerns)
         )
-    return found
+    return [*found, *map(_gate, evidence.gates)]

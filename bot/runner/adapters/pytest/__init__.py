@@ -67,13 +67,13 @@ class Pytest(Adapter):
         return self._run(request, ["--maxfail=1"] if request.fail_fast else [])
 
     def collect(self, timeout: float) -> Run:
-        return self._run(Request(timeout), ["--collect-only", "-qq"])
+        return self._run(Request(timeout), ["--collect-only", "-qq"], self.suite.project.collect_command)
 
     def close(self) -> None:
         if self._driver:
             self._driver.close()
 
-    def _run(self, request: Request, options: list[str]) -> Run:
+    def _run(self, request: Request, options: list[str], command: str | None = None) -> Run:
         folder = self.new_folder()
         order = folder / "order.json"
         selected = None if request.tests is None else [[test.file, *test.names] for test in request.tests]
@@ -81,16 +81,16 @@ class Pytest(Adapter):
         order.write_text(json.dumps({**self._layout, "selected": selected, "probed": probed}))
         (folder / "captured").mkdir()
         options = ["-p", "tddbot_plugin", "--continue-on-collection-errors", "--maxfail=0", *options]
-        finished = self._start(order, options, request.timeout)
+        finished = self._start(order, options, request.timeout, command or self.suite.project.test_command)
         if _NO_PYTEST in finished.output or finished.exit_code == 127:
             raise self._missing(finished)
         run = read_run(folder / "events", finished, self.suite.name, request)
         shutil.rmtree(folder, ignore_errors=True)
         return run
 
-    def _start(self, order: Path, options: list[str], timeout: float) -> Finished:
+    def _start(self, order: Path, options: list[str], timeout: float, command: str | None) -> Finished:
         watched = order.parent / "captured"
-        if command := self.suite.project.test_command:
+        if command:
             added = " ".join([self.tree.host.environment.get("PYTEST_ADDOPTS", ""), *options])
             env = {**self._variables, "TDDBOT_ORDER": str(order), "PYTEST_ADDOPTS": added}
             return process.run(self.launch(self.shell(command), env), timeout, watched)
