@@ -112,6 +112,8 @@ def test_every_webhook_is_signed_and_as_described(github, repo, http, received):
     pr.assign("bob")
     for act in (pr.convert_to_draft, pr.mark_ready, pr.close, pr.reopen, pr.rerun_all_checks, pr.enqueue):
         act()
+    queued = repo.webhooks.last("merge_group").payload["merge_group"]
+    repo.announce("merge_group", "bob", {"action": "destroyed", "merge_group": queued})
     comment = pr.comment("bob", "Hello", via_app="editor")
     comment.edit("Goodbye")
     comment.delete()

@@ -127,7 +127,8 @@ def test_with_no_config_a_project_in_a_subfolder_can_add_a_dependency(shop, run)
 @pytest.fixture
 def postgresql():
     """A throwaway server on a loopback port, where Actions publishes a service container's."""
-    argv = ["pg_virtualenv", "-t", "sh", "-c", "echo postgresql://$PGUSER:$PGPASSWORD@$PGHOST:$PGPORT; cat"]
+    url = "postgresql://$PGUSER:$PGPASSWORD@$PGHOST:$PGPORT/$PGDATABASE"
+    argv = ["pg_virtualenv", "-t", "sh", "-c", f"echo {url}; cat"]
     with subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
         yield next(line.strip() for line in server.stdout if line.startswith("postgresql://"))
         server.communicate()
