@@ -106,17 +106,23 @@ def test_a_configured_command_replaces_detection(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("files", "toml", "message"),
+    ("files", "message"),
     [
-        ({"pyproject.toml": "[project"}, "", "pyproject.toml cannot be read"),
-        ({"package.json": "{,}"}, "", "package.json cannot be read"),
-        ({"pyproject.toml": "[dependency-groups]\ntest = 1"}, "", "pyproject.toml"),
-        ({}, '[project.a]\nroot = ".."\nadapter = "pytest"', "outside the repository"),
+        ({"pyproject.toml": "[project"}, "pyproject.toml cannot be read"),
+        ({"package.json": "{,}"}, "package.json cannot be read"),
+        ({"pyproject.toml": "[dependency-groups]\ntest = 1"}, "pyproject.toml"),
     ],
 )
-def test_bad_input_is_named(tmp_path, files, toml, message):
+def test_bad_input_is_named(tmp_path, files, message):
     with pytest.raises(CannotJudge, match=message):
-        commands(tmp_path, files, toml)
+        commands(tmp_path, files)
+
+
+def test_a_project_root_that_links_out_of_the_checkout_is_refused(tmp_path):
+    (write(tmp_path / "checkout", {}) / "api").symlink_to(tmp_path)
+
+    with pytest.raises(CannotJudge, match="outside the repository"):
+        commands(tmp_path, {}, '[project.api]\nroot = "api"\nadapter = "pytest"')
 
 
 def test_a_manifest_that_links_out_of_the_checkout_is_not_read(tmp_path):
