@@ -90,5 +90,5 @@ class Gates:
             "PYTHONDONTWRITEBYTECODE": "1",
             **tree.variables(declared),
         }
-        launch = tree.host.confine(Command(["sh", "-c", command], tree.folder / root, env, [tree.scratch]))
+        launch = tree.host.confine(Command(["sh", "-c", command], tree.folder / root, env, tree.writable))
         return process.run(launch, self._change.config.bot.timeout)

@@ -31,6 +31,8 @@ class Tree:
         """Holds the checkout, and whatever adapters keep between runs."""
         # Under the checkout's own name, since some projects are imported by it.
         self.folder = self.scratch / "checkout" / self.installed.folder.name
+        self.writable = (self.scratch, self.folder.parent, self.folder)
+        """For every command. As mount points, none can be swapped for a link that `switch` would follow."""
         self.overlay: Overlay = {}
         self._index = repository.checkout(commit, self.folder)
         self._kept = ["__pycache__"]

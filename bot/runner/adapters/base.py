@@ -191,9 +191,7 @@ class Adapter(ABC):
 
     def launch(self, argv: Sequence[str], env: Mapping[str, str], readable: Iterable[Path] = ()) -> Launch:
         variables = {**self.tree.variables(self.suite.project.env), **env}
-        # Each becomes a mount point, which tests cannot swap for a link that a switch would write through.
-        writable = [self.tree.scratch, self.tree.folder.parent, self.tree.folder]
-        command = Command(argv, self.folder, variables, writable, list(readable))
+        command = Command(argv, self.folder, variables, self.tree.writable, list(readable))
         return self.tree.host.confine(command)
 
     def execute(self, argv: Sequence[str], timeout: float, env: Mapping[str, str] | None = None) -> Finished:
