@@ -67,6 +67,8 @@ class Run:
     """Files in `Request.probed` that may have been run without their probes."""
     wronged: bool | None = None
     """Whether `Language.wrong_result` really altered some value, if the adapter can tell."""
+    built: bool = True
+    """False if the source did not compile, so that its tests never had their say."""
 
     def add(self, test: Test, result: Result, variant: str = "") -> None:
         """Tests that share a name are all kept."""
@@ -78,6 +80,7 @@ class Run:
         self.results |= other.results
         self.defined_in |= other.defined_in
         self.unprobed |= other.unprobed
+        self.built &= other.built
         for probe, tests in other.reached.items():
             self.reached.setdefault(probe, set()).update(tests)
         if self.complete:

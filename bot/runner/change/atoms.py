@@ -67,7 +67,8 @@ def _is_default(word: SgNode) -> bool:
 
 def logging_spans(unit: Unit) -> list[Span]:
     calls = unit.find(unit.module.language.calls)
-    return [span(call) for call in calls if _LOGGING.match(field_text(call, "function"))]
+    logging = [call for call in calls if _LOGGING.match(field_text(call, "function"))]
+    return [span(node) for node in (*logging, *unit.module.language.asides(unit))]
 
 
 def atoms(unit: Unit, renames: Mapping[str, str], inlined: Collection[str]) -> list[Atom]:
@@ -77,7 +78,11 @@ def atoms(unit: Unit, renames: Mapping[str, str], inlined: Collection[str]) -> l
     found: list[Atom] = []
     for token in tokens:
         word = renames.get(token.text, token.text)
-        if token.kind == "word" and word not in inlined:
+        if (
+            token.kind == "word"
+            and word not in inlined
+            and token.node.kind() not in unit.module.language.types
+        ):
             if _is_member(token, unit) or token.text not in local:
                 found.append(Atom(word, token.node))
         elif token.kind == "open" and token.text in unit.module.language.calls:

@@ -51,6 +51,8 @@ class TestCode:
         while pending:
             user = pending.pop()
             named = [u for module in modules for word in user.words for u in module.by_word.get(word, ())]
+            if user.module.language.shares_folder:
+                named = [u for u in named if u.kind != "import" or u.module is user.module]
             if user.kind == "group" and user.names not in scopes:
                 named += [u for u in user.module.units if u.names[:-1] == user.names and u.kind != "test"]
             for used in named:

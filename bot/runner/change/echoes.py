@@ -85,7 +85,11 @@ def _answer(module: Module, key: SgNode, value: SgNode, node: SgNode) -> Iterato
     targets = [span(left) for one in find(value, language.assignments) if (left := one.field("left"))]
     callees = [span(name) for call in find(value, language.calls) if (name := call.field("function"))]
     tokens = [
-        t for t in module.tokenize(value) if not any(within(span(t.node), s) for s in (*targets, *callees))
+        token
+        for token in module.tokenize(value)
+        if not any(
+            within(span(token.node), s) for s in (*targets, *(callees if token.kind == "word" else ()))
+        )
     ]
     is_rote = all(token.kind != "word" or token.text == "nil" for token in tokens)
     keys = literals(module.tokenize(key)) or ((TEXT + key.text(),) if key.kind() in language.words else ())

@@ -31,7 +31,7 @@ def examples(units: Iterable[Unit]) -> list[Example]:
     for unit in units:
         module, checked = unit.module, [span(check.node) for check in unit.checks]
         rows = _rows(unit, checked)
-        taken = [*checked, *map(span, rows)]
+        taken = [*checked, *map(span, rows), *(span(c.expected) for c in unit.checks if c.expected)]
         loose = [
             t for t in unit.tokens if t.kind == "literal" and not any(within(span(t.node), s) for s in taken)
         ]
@@ -53,14 +53,18 @@ def _rows(unit: Unit, checked: list[Span]) -> list[SgNode]:
 
 
 def _last_cell(module: Module, row: SgNode) -> SgNode:
+    if wanted := module.language.wanted_cell(row):
+        return wanted
     cells = module.language.named(row.field("arguments") or row)
     return next((cell for cell in reversed(cells) if not cell.text().startswith(("id=", "marks="))), row)
 
 
 def _example(module: Module, node: SgNode, expected: SgNode | None, setup: frozenset[str]) -> Example:
     tokens = [token for token in module.tokenize(node) if token.kind == "literal"]
-    result = [token for token in tokens if expected and within(span(token.node), span(expected))]
-    inputs = literals(token for token in tokens if token not in result)
+    result = module.tokenize(expected) if expected else []
+    inputs = literals(
+        token for token in tokens if not (expected and within(span(token.node), span(expected)))
+    )
     return Example(inputs, literals(result), setup, " ".join(node.text().split())[:200])
 
 

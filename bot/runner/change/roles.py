@@ -16,6 +16,7 @@ Role = Literal["test", "source", "data", "docs", "tooling"]
 
 _TEST_FOLDERS = {"test", "tests", "testing", "spec", "specs", "e2e", "t"}
 _SUPPORT_FOLDERS = {"testdata", "__tests__", "__mocks__", "__snapshots__", "__fixtures__"}
+_SUPPORT_FOLDERS |= {"testutil", "testutils", "testhelper", "testhelpers"}
 _TOOLING_FOLDERS = {"doc", "docs", "example", "examples", "bench", "benches", "benchmark", "benchmarks"}
 _TOOLING_FOLDERS |= {"script", "scripts", "tools", "vendor", "third_party", "typing_tests", "website"}
 _TOOLING_NAME = re.compile(

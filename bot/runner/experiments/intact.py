@@ -7,7 +7,6 @@ from bot.runner.adapters.base import Run, Test
 from bot.runner.change.examples import compare, is_contained, shares_inputs
 from bot.runner.experiments.slack import lost_catch
 from bot.runner.experiments.trial import Trial
-from bot.runner.lab import outcome
 from bot.runner.syntax.module import Unit
 from bot.runner.syntax.nodes import line_of
 
@@ -107,7 +106,7 @@ def _replay(trial: Trial, tests: list[Test]) -> dict[Test, Outcome]:
     first = trial.run_mixed(overlay, tests)
     failed = [test for test in tests if (found := first.failure(test)) and found.cause != "missing"]
     first.results |= trial.run_mixed(overlay, failed).results
-    return {test: outcome(first, test) for test in tests}
+    return {test: trial.mixed_outcome(first, test, trial.tests.old) for test in tests}
 
 
 def _describe(trial: Trial, test: Test, fate: Fate, replay: Outcome | None, reds: list[Test]) -> OldTest:

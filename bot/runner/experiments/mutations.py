@@ -38,7 +38,10 @@ class Mutation(NamedTuple):
         return Mutant(line=line_of(self.node), kind=kind, before=before, after=self.after[:120], fate=fate)
 
 
-def fate_of(run: Run, tests: list[Test]) -> Literal["survived", "asserted", "crashed"]:
+def fate_of(run: Run, tests: list[Test]) -> Literal["survived", "asserted", "crashed"] | None:
+    """None for a fault that does not compile, which says nothing of the tests."""
+    if not run.built:
+        return None
     causes = {failure.cause for test in tests if (failure := run.failure(test))}
     if "assertion" in causes:
         return "asserted"

@@ -74,9 +74,7 @@ class Reach:
         changed = [test for test in trial.passing if test in trial.tests.changed]
         tests = trial.passing if module.path in self._run.unprobed else changed
         traps = [splice for one in statements for splice in module.language.before(one, module.language.trap)]
-        if (
-            tests
-            and fate_of(trial.lab.try_fault({module.path: module.edited(traps)}, tests), tests) != "survived"
-        ):
+        fate = tests and fate_of(trial.lab.try_fault({module.path: module.edited(traps)}, tests), tests)
+        if fate and fate != "survived":
             for statement in edit.statements:
                 self._run.reached.setdefault(self._number(edit, statement), set(tests))

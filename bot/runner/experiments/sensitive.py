@@ -68,7 +68,8 @@ class Sensitivity:
         overlay = {module.path: module.edited([Splice(*edit.new.span, old.text)])}
         reaching = self._reach.tests(edit)
         reds = [test for test in reaching if test in self._reds]
-        return bool(reds) and fate_of(self._trial.lab.try_fault(overlay, reds), reds) != "survived"
+        fate = fate_of(self._trial.lab.try_fault(overlay, reds), reds) if reds else "survived"
+        return fate != "survived" if fate else None
 
     def _mutate(self, edit: Edit, is_claim: bool) -> Iterator[Mutant]:
         """A claimed refactor answers only for what it brings that is new."""
@@ -101,7 +102,7 @@ class Sensitivity:
         for group in filter(None, (likely, [test for test in tests if test not in self._reds])):
             run = self._trial.lab.try_fault(mutation.overlay, group)
             if (fate := fate_of(run, group)) != "survived":
-                return mutation.judged(kind, fate)
+                return mutation.judged(kind, fate) if fate else None
             if kind == "result" and group is likely and run.wronged is False:
                 return None
         return mutation.judged(kind, "survived") if tests else None

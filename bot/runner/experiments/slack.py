@@ -6,6 +6,7 @@ from bot.rules.evidence import Mutant
 from bot.runner.adapters.base import Test
 from bot.runner.experiments.mutations import Mutation, fate_of, mutations, wrong_result
 from bot.runner.experiments.trial import Trial
+from bot.runner.syntax import parse
 from bot.runner.syntax.module import Unit
 
 MAX_FAULTS = 16
@@ -13,16 +14,22 @@ MAX_FAULTS = 16
 
 def lost_catch(trial: Trial, test: Test) -> tuple[int, Mutant | None]:
     """How many faults its base version caught, and one of them that the head's tests miss."""
-    old_tests, caught = trial.change.base_tests(), 0
+    old_tests, caught = dict(trial.change.base_tests()), 0
     for mutation in islice(_faults(trial, test), MAX_FAULTS):
-        if isinstance(old_tests.get(mutation.unit.module.path), bytes):
-            continue  # the file holds tests of its own, so it cannot be both replayed and mutated
-        if fate_of(trial.lab.try_fault({**old_tests, **mutation.overlay}, [test]), [test]) == "survived":
+        fate = fate_of(trial.lab.try_fault(old_tests | _with_old_tests(trial, mutation), [test]), [test])
+        if fate in ("survived", None):
             continue
         caught += 1
         if fate_of(trial.lab.try_fault(mutation.overlay, trial.passing), trial.passing) == "survived":
             return caught, mutation.judged("other", "survived")
     return caught, None
+
+
+def _with_old_tests(trial: Trial, mutation: Mutation) -> dict[str, bytes]:
+    """The faulty file may hold tests of its own."""
+    path, language = mutation.unit.module.path, mutation.unit.module.language
+    faulty, old = parse(path, mutation.overlay[path]), trial.change.module("base", path)
+    return {path: language.graft(faulty, old).encode()} if faulty and old else mutation.overlay
 
 
 def _faults(trial: Trial, test: Test) -> list[Mutation]:

@@ -4,13 +4,15 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
+from bot.rules.evidence import Outcome
 from bot.runner.adapters.base import Result, Run, Test
+from bot.runner.change.closure import TestCode
 from bot.runner.change.files import Change
 from bot.runner.change.source import Source
 from bot.runner.change.tests import Tests
 from bot.runner.experiments.tolerance import tolerant
 from bot.runner.git import Overlay
-from bot.runner.lab import Lab
+from bot.runner.lab import Lab, outcome
 
 
 @dataclass
@@ -44,6 +46,13 @@ class Trial:
             if test not in run.results and (failure := _load_failure(run, test)):
                 run.results[test] = {"": failure}
         return run
+
+    def mixed_outcome(self, run: Run, test: Test, code: TestCode) -> Outcome:
+        """A test inside a source file is gone where that file is."""
+        found = outcome(run, test)
+        if found.status == "absent" and (unit := code.unit(test)) and unit.inline_test:
+            return Outcome(status="failed", cause="missing", message="What it tests is not there.")
+        return found
 
 
 def _load_failure(run: Run, test: Test) -> Result | None:

@@ -80,6 +80,8 @@ class Language(ABC):
     test_run_signs: ClassVar[re.Pattern[str]]
     """Found in source that can tell whether it is being tested."""
 
+    types: ClassVar[Kinds] = frozenset()
+    """Words that name a type, and so do nothing."""
     truth: ClassVar[tuple[str, str]] = ("false", "true")
     no_statement: ClassVar[str] = ""
     trap: ClassVar[str]
@@ -87,6 +89,10 @@ class Language(ABC):
 
     def grammar(self, path: str) -> str:
         return self.name
+
+    def legible(self, text: str) -> str:
+        """What is parsed in the text's place. Every character keeps its position."""
+        return text
 
     @abstractmethod
     def units(self, module: Module) -> Iterator[Unit]:
@@ -130,6 +136,14 @@ class Language(ABC):
     def find_test(self, module: Module, names: tuple[str, ...]) -> Unit | None:
         """The code of a test that the runner reports under these names."""
         return module.by_names.get(names)
+
+    def asides(self, unit: Unit) -> list[SgNode]:
+        """Code that no test is expected to hold, such as logging or the passing on of an error."""
+        return []
+
+    def wanted_cell(self, row: SgNode) -> SgNode | None:
+        """The result in a row of a test's table, if something other than its place tells which it is."""
+        return None
 
     def is_shared_setup(self, path: str) -> bool:
         """Its ambient units act on the tests of its whole folder and below, not just on its own."""

@@ -109,7 +109,7 @@ class Module:
 
     @cached_property
     def root(self) -> SgNode:
-        return SgRoot(self.text, self.language.grammar(self.path)).root()
+        return SgRoot(self.language.legible(self.text), self.language.grammar(self.path)).root()
 
     @cached_property
     def units(self) -> list[Unit]:
