@@ -61,7 +61,7 @@ def show_history(history: list[Merged]) -> None:
     out, totals = console(), tally(history)
     for one in history:
         verdict = one.judgement.verdict()
-        label = (f"{verdict:<10}", "green" if verdict == "pass" else "yellow")
+        label = (f"{verdict:<12}", "green" if verdict == "pass" else "yellow")
         out.print(
             Text.assemble(
                 f"{one.commit[:7]}  ",

@@ -9,6 +9,9 @@ from bot.rules.model import Model
 Cause = Literal["assertion", "missing", "error", "setup"]
 """Why a test failed. `missing` is a name, module or parameter that the source does not have."""
 
+State = Literal["new", "edited", "touched", "same"]
+"""How a test differs from the base's. A touched one has moved, or its helpers or data have changed."""
+
 Novelty = Literal["none", "removed", "added", "tweaked", "rewritten"]
 """How code differs from the base's. `tweaked` is the same code with another value, operator or variable."""
 
@@ -54,10 +57,10 @@ class Failure(Model):
 
 
 class NewTest(Model):
-    """A test on the head that is new or edited, or whose helpers or data are."""
+    """A test on the head that may show what has changed."""
 
     test: Subject
-    change: Literal["new", "edited", "touched"]
+    change: State
     head: Outcome
     red: Outcome | None = None
     """On the base's source."""

@@ -58,13 +58,13 @@ class Gates:
                     yield FailedGate(kind="check", name=suite.name, command=command, output=output)
         names = [suite.name for suite in self._projects]
         for name, artifact in touched_artifacts(self._change.config, names, self._change.paths).items():
-            if (output := self._staleness(artifact)) is not None:
+            if (staleness := self._staleness(artifact)) is not None:
                 yield FailedGate(
                     kind="artifact",
                     name=name,
                     command=artifact.regenerate or "",
                     path=artifact.path,
-                    output=output,
+                    output=staleness,
                 )
 
     def _staleness(self, artifact: Artifact) -> str | None:

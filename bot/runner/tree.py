@@ -30,7 +30,7 @@ class Tree:
         self.scratch = Path(tempfile.mkdtemp(prefix=f"{side}-", dir=repository.scratch)).resolve()
         """Holds the checkout, and whatever adapters keep between runs."""
         # Under the checkout's own name, since some projects are imported by it.
-        self.folder = self.scratch / "checkout" / self.installed.folder.name
+        self.folder = self.scratch / "checkout" / re.sub(r"[^\w.-]", "_", self.installed.folder.name)
         self.writable = (self.scratch, self.folder.parent, self.folder)
         """For every command. As mount points, none can be swapped for a link that `switch` would follow."""
         self.overlay: Overlay = {}

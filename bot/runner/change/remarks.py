@@ -67,7 +67,7 @@ def _duplicates(change: Change, edits: list[Edit]) -> Iterator[Duplicate]:
         known = {window for window, _ in _windows(edit.old)} if edit.old else set()
         fresh |= {window: (edit, start) for window, start in _windows(edit.new) if window not in known}
     long = {edit for edit, _ in fresh.values()}
-    lines = {line.strip() for edit in long for line in edit.new.text.splitlines() if len(line.strip()) > 24}
+    lines = {line.strip() for edit in long for line in edit.new.text.splitlines() if len(line.strip()) > 16}
     paths = {*change.mentioning("head", sorted(lines)[:MAX_NAMES]), *(edit.new.module.path for edit in long)}
     modules = (
         change.module("head", path) for path in sorted(paths)[:20] if change.roles.of(path) == "source"

@@ -4,9 +4,8 @@ import re
 from collections import defaultdict
 from functools import cached_property
 from pathlib import PurePosixPath
-from typing import Literal
 
-from bot.rules.evidence import Subject
+from bot.rules.evidence import State, Subject
 from bot.rules.model import digest
 from bot.runner.adapters.base import Run, Test
 from bot.runner.change.closure import TestCode, is_shared, stem
@@ -17,8 +16,6 @@ from bot.runner.host import Side
 from bot.runner.syntax import language_of
 from bot.runner.syntax.module import Unit
 from bot.runner.syntax.nodes import field_text
-
-State = Literal["new", "edited", "touched"]
 
 _PATCHING = re.compile(
     r"(?<![.\w])setattr\(|patch.*\.start\(\)|\bsys\.modules\[|defineProperty\(|\.prototype\."

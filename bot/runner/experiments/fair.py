@@ -63,7 +63,7 @@ def _disturbed(unit: Unit, check: Check) -> Iterator[Splice]:
             yield replace(token.node, other)
             return
     if not language.compiled:
-        yield replace(expected, '"planted by tddbot"')
+        yield replace(expected, '("planted by tddbot")')
 
 
 def _under_base_settings(trial: Trial) -> Iterator[Failure]:

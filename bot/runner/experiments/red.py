@@ -2,9 +2,8 @@
 
 from collections.abc import Collection
 
-from bot.rules.evidence import NewTest, Outcome
+from bot.rules.evidence import NewTest, Outcome, State
 from bot.runner.adapters.base import Test
-from bot.runner.change.tests import State
 from bot.runner.experiments.reach import Reach
 from bot.runner.experiments.trial import Trial
 from bot.runner.lab import outcome
@@ -16,11 +15,7 @@ def try_on_base(trial: Trial, tests: Collection[Test]) -> dict[Test, Outcome]:
         return {test: outcome(trial.suite, test) for test in tests}
     overlay = trial.change.base_source()
     first = trial.run_mixed(overlay, tests)
-    outcomes = {test: outcome(first, test) for test in tests}
-    for test, found in outcomes.items():
-        unit = trial.tests.new.unit(test)
-        if found.status == "absent" and unit and unit.inline_test:
-            outcomes[test] = Outcome(status="failed", cause="missing", message="What it tests is not there.")
+    outcomes = {test: trial.mixed_outcome(first, test, trial.tests.new) for test in tests}
     failed = [test for test, found in outcomes.items() if found.status == "failed"]
     doubtful = [test for test in failed if outcomes[test].cause != "missing" and trial.suite.passed(test)]
     second = trial.run_mixed(overlay, doubtful)
@@ -51,4 +46,4 @@ def repaired(trial: Trial, reach: Reach) -> dict[Test, NewTest]:
     failing = {
         test: found for test, found in try_on_base(trial, reaching).items() if found.status == "failed"
     }
-    return {test: describe(trial, test, "touched", found) for test, found in failing.items()}
+    return {test: describe(trial, test, "same", found) for test, found in failing.items()}

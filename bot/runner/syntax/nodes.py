@@ -44,7 +44,8 @@ def parent_kind(node: SgNode) -> str:
 
 def replace(node: SgNode, text: str) -> Splice:
     """Lines keep their numbers, as long as the new text has no more of them than the old."""
-    return Splice(*span(node), text + "\n" * (node.text().count("\n") - text.count("\n")))
+    breaks = "\n" * (node.text().count("\n") - text.count("\n"))
+    return Splice(*span(node), f"({breaks}{text[1:]}" if text.startswith("(") else text + breaks)
 
 
 def wrap(node: SgNode, before: str, after: str = "") -> list[Splice]:

@@ -19,8 +19,7 @@ from bot.runner.adapters.pytest.report import read_run
 from bot.runner.process import Finished, Process
 
 INSIDE = Path(__file__).parent / "inside"
-_DONE = b"\n<tddbot: the run has ended>\n"
-_NO_PYTEST = "<tddbot: no pytest>"
+_NOT_FOUND = 127
 _SECTIONS = {
     "pytest.ini": "",
     ".pytest.ini": "",
@@ -82,7 +81,7 @@ class Pytest(Adapter):
         (folder / "captured").mkdir()
         options = ["-p", "tddbot_plugin", "--continue-on-collection-errors", "--maxfail=0", *options]
         finished = self._start(order, options, request.timeout, command or self.suite.project.test_command)
-        if _NO_PYTEST in finished.output or finished.exit_code == 127:
+        if finished.exit_code == _NOT_FOUND and not (folder / "events").exists():
             raise self._missing(finished)
         run = read_run(folder / "events", finished, self.suite.name, request)
         shutil.rmtree(folder, ignore_errors=True)
@@ -96,10 +95,13 @@ class Pytest(Adapter):
             return process.run(self.launch(self.shell(command), env), timeout, watched)
         if self._driver is None or not self._driver.alive:
             owned = json.dumps(self._layout["owned"])
-            argv = [*self._python, str(self._inside / "tddbot_driver.py"), owned, _DONE.decode(), _NO_PYTEST]
+            argv = [*self._python, str(self._inside / "tddbot_driver.py"), owned]
             self._driver = Process(self.launch(argv, self._variables))
-        self._driver.send(json.dumps({"order": str(order), "options": options, "folder": str(self.folder)}))
-        finished = self._driver.wait(timeout, watched, until=_DONE)
+        done = f"<{order.parent.name} has ended>"
+        self._driver.send(
+            json.dumps({"order": str(order), "options": options, "folder": str(self.folder), "done": done})
+        )
+        finished = self._driver.wait(timeout, watched, until=done.encode())
         if not self.tree.host.may_keep_processes:
             self._driver.close()
         return finished

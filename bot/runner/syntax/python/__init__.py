@@ -109,7 +109,7 @@ class Python(Language):
                 value = ast.literal_eval(f"({text})")
         except (ValueError, SyntaxError):
             return None
-        return TEXT + (value if isinstance(value, str) else repr(value)[2:-1])
+        return TEXT + (value if isinstance(value, str) else repr(value))
 
     def is_ignored(self, node: SgNode, kind: str) -> bool:
         if kind != "expression_statement":

@@ -50,15 +50,16 @@ def run(request: dict[str, Any]) -> NoReturn:
         os._exit(0)
 
 
-def main(owned: str, done: str, no_pytest: str) -> None:
+def main(owned: str) -> None:
     if not PYTEST_IMPORTS.intersection(json.loads(owned)) and not warm_up():
-        sys.exit(no_pytest)
+        sys.exit(127)  # as a shell says that a program is missing
     for line in iter(sys.stdin.readline, ""):
+        request = json.loads(line)
         child = os.fork()
         if not child:
-            run(json.loads(line))
+            run(request)
         os.waitpid(child, 0)
-        os.write(1, done.encode())
+        os.write(1, request["done"].encode())
 
 
 if __name__ == "__main__":

@@ -163,6 +163,6 @@ class _Reporter:
         hooks.emit("result", report.nodeid, status, cause if status == "failed" else None, error[:2000], line)
 
     def pytest_sessionfinish(self, exitstatus: int) -> None:
-        is_own_end = exitstatus in (0, 1, 5) or self._config.option.collectonly
+        is_own_end = exitstatus in (0, 1, 5) or (exitstatus == 2 and self._config.option.collectonly)
         if is_own_end and not hasattr(self._config, "workerinput"):
             hooks.emit("finished", self._config.option.collectonly)
