@@ -110,6 +110,8 @@ class OldTest(Model):
     revision: Revision | None = None
     error_is_tested: bool = False
     """The error that it now meets is one that a red test asks for."""
+    expects_error: bool = False
+    """That red test is its own later version."""
     lost_catch: Mutant | None = None
     """A fault that its base version catches, and no test on the head does."""
     faults_tried: int = 0
@@ -173,7 +175,11 @@ class CodeChange(Model):
     """Whether any test runs it at all, if that can be told."""
     noticed: bool | None = None
     """Whether any test fails when just this change is taken back, if that was tried."""
+    unproven: bool = False
+    """No red test has shown, by failing on a value, that it checks this function."""
     mutants: tuple[Mutant, ...] = ()
+    out_of_time: bool = False
+    """The time for mutants ran out before it was done with."""
     comparison: Comparison | None = None
 
 
@@ -185,8 +191,11 @@ class Echo(Model):
     echoed: int
     others: int
     """Answers beside them that no test has."""
-    keys: Literal["names", "data", "several", "derived", "ignored"]
-    """What picks the answer: a word, a number or phrase, several inputs, a trait of them, or nothing."""
+    keys: Literal["names", "data", "several", "derived", "ignored", "memorised"]
+    """What picks the answer: a word, a number or phrase, several inputs, a trait of them, or nothing.
+
+    `memorised` is long, particular inputs of the tests, kept in the source for any purpose.
+    """
     documented: bool = False
     rejects_others: bool = False
     """A test shows that any other input is an error."""

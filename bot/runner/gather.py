@@ -95,7 +95,11 @@ def _examine(trial: Trial, probes: Probes, draft: bool, progress: Progress) -> d
     if not draft and not any(one.head.status == "failed" and one.base.status != "failed" for one in failures):
         reach = Reach(trial, probes)
         new_tests |= red.repaired(trial, reach) if not any(new.is_red for new in new_tests.values()) else {}
-        reds = {test for test, new in new_tests.items() if new.is_red and new.head.status == "passed"}
+        reds = {
+            test: new.red.cause
+            for test, new in new_tests.items()
+            if new.red and new.is_red and new.head.status == "passed"
+        }
         progress("Planting failures")
         facts["fairness"] = examine_fairness(trial, reds)
         facts["earlier_tests"] = examine_earlier_tests(trial)

@@ -14,6 +14,7 @@ ENTRY_POINTS = "tddbot.adapters"
 # Detection tries them in this order, and takes the first for each language.
 BUILT_IN = {
     "pytest": "bot.runner.adapters.pytest:Pytest",
+    "go": "bot.runner.adapters.go:GoTest",
 }
 
 

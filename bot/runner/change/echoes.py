@@ -12,7 +12,7 @@ from bot.runner.change.examples import Example, examples
 from bot.runner.change.files import Change, subject_of
 from bot.runner.change.source import Edit
 from bot.runner.syntax.module import Module, Unit
-from bot.runner.syntax.nodes import find, line_of, span, within
+from bot.runner.syntax.nodes import field_text, find, line_of, span, within
 from bot.runner.syntax.tokens import TEXT, as_number, literals, shown
 
 Keys = Literal["names", "data", "several", "derived", "ignored"]
@@ -26,20 +26,29 @@ class Answer(NamedTuple):
     keys: tuple[str, ...]
     result: tuple[str, ...]
     node: SgNode
+    is_patch: bool = False
+    """It replaces one piece of text with another."""
 
 
 def find_echoes(change: Change, edits: list[Edit], tests: list[list[Unit]]) -> list[Echo]:
     """`tests` are the changed ones, each with what it relies on."""
     pinned = examples(dict.fromkeys(unit for units in tests for unit in units))
     pinned += [one._replace(expected=tuple(one.values | one.setup)) for one in pinned if not one.expected]
-    found = [echo for edit in edits if (echo := _echo(change, edit, pinned, tests) or _deaf(edit, pinned))]
-    return found if pinned else []
+    kinds = (
+        (_echo(change, e, pinned, tests), _deaf(e, pinned), _memorised(change, e, pinned)) for e in edits
+    )
+    return [echo for found in kinds for echo in found if echo] if pinned else []
 
 
 def _echo(change: Change, edit: Edit, pinned: list[Example], tests: list[list[Unit]]) -> Echo | None:
     answers = list(_answers(edit.new))
     old = {answer[:2] for answer in _answers(edit.old)} if edit.old else set()
     fresh = [answer for answer in answers if answer[:2] not in old and not set(answer.keys) <= _EDGES]
+    if patches := [answer for answer in fresh if answer.is_patch and _patches_a_value(answer, pinned)]:
+        detail = f"{_listed(patches[0].keys)} is replaced with {_listed(patches[0].result)}"
+        where = subject_of(edit.new, line_of(patches[0].node))
+        return Echo(where=where, detail=detail, echoed=len(patches), others=0, keys="data")
+    answers, fresh = ([answer for answer in some if not answer.is_patch] for some in (answers, fresh))
     expected = {answer: [one for one in pinned if _fits(answer.result, one.expected)] for answer in fresh}
     echoed = [a for a, found in expected.items() if any(_fits_inputs(a.keys, one) for one in found)]
     keys = _kind_of(echoed)
@@ -61,6 +70,18 @@ def _echo(change: Change, edit: Edit, pinned: list[Example], tests: list[list[Un
     )
 
 
+def _patches_a_value(patch: Answer, pinned: list[Example]) -> bool:
+    """It carries a digit or a word of a test's input through to that test's result."""
+    carried = {
+        piece for piece in _pieces(patch.keys) & _pieces(patch.result) if piece.isdigit() or len(piece) > 3
+    }
+    return any(
+        any(patch.result[0][1:] in value for value in one.expected)
+        and any(piece in value.lower() for piece in carried - {"0", "00"} for value in one.inputs)
+        for one in pinned
+    )
+
+
 def _answers(unit: Unit) -> Iterator[Answer]:
     module, language = unit.module, unit.module.language
     for node in unit.find(frozenset(language.conditions) | language.cases):
@@ -71,6 +92,10 @@ def _answers(unit: Unit) -> Iterator[Answer]:
         )
         if branch and literals(tokens) and _RANGES.isdisjoint(token.text for token in tokens):
             yield from _answer(module, test, branch, node)
+    for call in unit.find(language.calls):
+        cells = language.named(arguments)[-2:] if (arguments := call.field("arguments")) else []
+        if len(cells) == 2 and field_text(call, "function").lower().endswith((".replace", ".replaceall")):
+            yield from (one._replace(is_patch=True) for one in _answer(module, cells[0], cells[1], call))
     for table in unit.find(language.tables | language.lists):
         for entry in language.named(table):
             cells = language.named(entry)
@@ -155,6 +180,51 @@ def _deaf(edit: Edit, pinned: list[Example]) -> Echo | None:
         return None
     detail = "\n".join(one.text for one in echoed[:6])
     return Echo(where=subject_of(unit), detail=detail, echoed=len(echoed), others=0, keys="ignored")
+
+
+def _memorised(change: Change, edit: Edit, pinned: list[Example]) -> Echo | None:
+    """The tests' own inputs, listed or compared with in the source, however they are spelled there."""
+    module, language = edit.new.module, edit.new.module.language
+    old = set(literals(edit.old.tokens)) if edit.old else set()
+    entries = [
+        entry for table in edit.new.find(language.tables | language.lists) for entry in language.named(table)
+    ]
+    branches = (language.condition(node) for node in edit.new.find(frozenset(language.conditions)))
+    conditions = (module.tokenize(node) for node in branches if node)
+    tests = [tokens for tokens in conditions if _RANGES.isdisjoint(token.text for token in tokens)]
+    places = [*(module.tokenize(entry)[:3] for entry in entries), *tests]
+    firsts = (next((token for token in tokens if token.kind == "literal"), None) for tokens in places)
+    kept = {
+        token.text: token.node
+        for token in firsts
+        if token and token.text not in old and _is_particular(token.text)
+    }
+    given = [_compact(value) for one in pinned for value in (*one.inputs, *one.setup)]
+    echoed = [
+        Answer((text,), (), node)
+        for text, node in kept.items()
+        if any(_compact(text) in one for one in given)
+    ]
+    if len(echoed) < 2:
+        return None
+    return Echo(
+        where=subject_of(edit.new, line_of(echoed[0].node)),
+        detail=_listed(tuple(answer.keys[0] for answer in echoed)),
+        echoed=len(echoed),
+        others=len(kept) - len(echoed),
+        keys="memorised",
+        documented=_is_documented(change, echoed),
+    )
+
+
+def _compact(literal: str) -> str:
+    return re.sub(r"[\W_]", "", literal.lower())
+
+
+def _is_particular(literal: str) -> bool:
+    """Unlike a keyword or a round number, which tests and source may well share."""
+    digits = re.sub(r"\D", "", literal).strip("0")
+    return len(digits) >= 5 or len(re.findall(r"[^\W_]+", literal)) >= 3
 
 
 def _listed(values: tuple[str, ...]) -> str:

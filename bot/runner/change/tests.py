@@ -55,10 +55,9 @@ class Tests:
             if units
             else self.change.subject(test.file).content
         )
-        is_here = units and units[0].module.path == test.file
-        return Subject(
-            name=str(test), path=test.file, line=line or (units[0].line if is_here else None), content=content
-        )
+        path = units[0].module.path if units else test.file
+        line = line if line and path == test.file else units[0].line if units else None
+        return Subject(name=str(test), path=path, line=line, content=content)
 
     def _units(self, side: Side) -> list[Unit]:
         inline = [unit for unit in self.change.units(side, "source") if unit.inline_test]

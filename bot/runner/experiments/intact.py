@@ -122,12 +122,14 @@ def _describe(trial: Trial, test: Test, fate: Fate, replay: Outcome | None, reds
         heirs = [*heirs, *(red for red in reds if _replaces(trial, old[0], red))]
     subject = tests.subject(heirs[0]) if heirs else tests.subject(test, "base")
     error = replay.message.partition(":")[0] if replay and replay.cause in ("error", "setup") else ""
+    asking = [red for red in reds if any(error in unit.words for unit in tests.new.closure(red)[:1])]
     return OldTest(
         test=subject.model_copy(update={"content": subject.content + tests.subject(test, "base").content}),
         fate="edited" if heirs and fate == "removed" else fate,
         replay=replay,
         revision=_revision(trial, old, heirs, reds),
-        error_is_tested=any(error in unit.words for red in reds for unit in tests.new.closure(red)[:1]),
+        error_is_tested=bool(asking),
+        expects_error=any(heir in asking for heir in heirs),
     )
 
 

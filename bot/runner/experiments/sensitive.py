@@ -1,11 +1,13 @@
 """Whether the tests notice when each changed function is taken back or broken."""
 
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Mapping
 from itertools import zip_longest
 from typing import Literal
 
-from bot.rules.evidence import CodeChange, Mutant
+from ast_grep_py import SgNode
+
+from bot.rules.evidence import Cause, CodeChange, Mutant
 from bot.runner.adapters.base import Test
 from bot.runner.change.atoms import DECISION
 from bot.runner.change.files import subject_of
@@ -13,15 +15,20 @@ from bot.runner.change.source import Edit, is_guarded
 from bot.runner.experiments.mutations import Mutation, fate_of, mutations, wrong_result
 from bot.runner.experiments.reach import Reach
 from bot.runner.experiments.trial import Trial
-from bot.runner.syntax.nodes import Splice, line_of, span, within
+from bot.runner.syntax.nodes import Splice, field_text, line_of, span, within
 
 MAX_MUTANTS = 8
 ENOUGH_KILLS = 3
 """A function is left alone once its kills lead its survivors by this many."""
+NOTES_SHARE = 0.1
+MIN_NOTES_SECONDS = 0.3
+"""Mutants that can only give notes get this share of the suite's time, or this long if that is more."""
 
 
 class Sensitivity:
-    def __init__(self, trial: Trial, reach: Reach, reds: Collection[Test]) -> None:
+    def __init__(self, trial: Trial, reach: Reach, reds: Mapping[Test, Cause | None]) -> None:
+        """`reds` are the red tests, each with why it fails on the base's source."""
+        self._for_notes = max(MIN_NOTES_SECONDS, NOTES_SHARE * trial.lab.suite_seconds)
         self._trial, self._reach, self._reds = trial, reach, reds
         self._deadline = time.monotonic() + trial.change.config.bot.mutation_seconds
         self._asked = {word for red in reds for unit in trial.tests.new.closure(red) for word in unit.words}
@@ -32,14 +39,17 @@ class Sensitivity:
 
     def _examine(self, edit: Edit) -> CodeChange:
         reach = self._reach
-        fresh = [statement for statement in edit.fresh if not is_guarded(statement, edit.new)]
+        fresh = [statement for statement in edit.fresh if not self._is_excused(edit, statement)]
         if missed := [statement for statement in fresh if not reach.is_reached(edit, statement)]:
             reach.confirm(edit, missed)
         missed = [statement for statement in missed if not reach.is_reached(edit, statement)]
         reached = any(reach.is_reached(edit, one) for one in edit.statements) if edit.statements else None
         noticed = self._is_noticed(edit) if self._reds and reached is not False else None
-        gained = [atom for atom in edit.gained if not is_guarded(atom.node, edit.new)]
+        gained = [atom for atom in edit.gained if not self._is_excused(edit, atom.node)]
         shown = fresh or [atom.node for atom in gained]
+        is_claim = not self._reds or noticed is False
+        unproven = not is_claim and self._is_unproven(edit)
+        mutants = tuple(self._mutate(edit, is_claim, unproven)) if reached is not False else ()
         return CodeChange(
             where=subject_of(edit.new, line_of(shown[0]) if shown and edit.old else None),
             is_new=edit.old is None,
@@ -52,10 +62,23 @@ class Sensitivity:
             unreached_logic=any(edit.statement_at(atom.node) in missed for atom in gained),
             reached=reached,
             noticed=noticed,
-            mutants=tuple(self._mutate(edit, is_claim=not self._reds or noticed is False))
-            if reached is not False
-            else (),
+            unproven=unproven,
+            mutants=mutants,
+            out_of_time=time.monotonic() > self._deadline,
         )
+
+    def _is_excused(self, edit: Edit, node: SgNode) -> bool:
+        """It asks which platform this is, or belongs to another one."""
+        statement = edit.statement_at(node)
+        if statement is None or not self._reach.is_reached(edit, statement):
+            return is_guarded(node, edit.new)
+        return bool(edit.new.module.language.platform_guard.search(field_text(statement, "condition")))
+
+    def _is_unproven(self, edit: Edit) -> bool:
+        """A test that was red only for a missing name has not yet been seen to check anything."""
+        causes = {self._reds[test] for test in self._reach.tests(edit) if test in self._reds}
+        is_entry = edit.old is None and edit.new.name in self._asked
+        return bool(edit.fresh) and (is_entry or causes <= {"missing"})
 
     def _is_noticed(self, edit: Edit) -> bool | None:
         if edit.old is None or edit.novelty == "none" or time.monotonic() > self._deadline:
@@ -71,17 +94,22 @@ class Sensitivity:
         fate = fate_of(self._trial.lab.try_fault(overlay, reds), reds) if reds else "survived"
         return fate != "survived" if fate else None
 
-    def _mutate(self, edit: Edit, is_claim: bool) -> Iterator[Mutant]:
+    def _mutate(self, edit: Edit, is_claim: bool, unproven: bool) -> Iterator[Mutant]:
         """A claimed refactor answers only for what it brings that is new."""
         lead = 0
-        is_entry = edit.old is None and not is_claim and edit.new.name in self._asked
+        is_entry = unproven and edit.new.name in self._asked
         if is_entry and (result := wrong_result(edit.new)) and (mutant := self._try(edit, result, "result")):
             yield mutant
         candidates = [m for m in mutations(edit.new) if edit.is_fresh(m.node) and self._can_be_seen(edit, m)]
         if is_claim:
             candidates = [m for m in candidates if edit.novelty == "rewritten" and _alters_novelty(edit, m)]
         for mutation in _varied(candidates)[:MAX_MUTANTS]:
-            if mutant := self._try(edit, mutation, "novelty" if is_claim else "other"):
+            started, is_optional = time.monotonic(), not (is_claim or unproven)
+            if is_optional and (self._for_notes <= 0 or not edit.statements):
+                return
+            mutant = self._try(edit, mutation, "novelty" if is_claim else "other")
+            self._for_notes -= (time.monotonic() - started) * is_optional
+            if mutant:
                 yield mutant
                 lead += -2 if mutant.fate == "survived" else 1
                 if lead >= ENOUGH_KILLS and not is_claim:
@@ -90,7 +118,7 @@ class Sensitivity:
     def _can_be_seen(self, edit: Edit, mutation: Mutation) -> bool:
         statement = edit.statement_at(mutation.node)
         is_reached = statement is None or self._reach.is_reached(edit, statement)
-        return is_reached and not is_guarded(mutation.node, edit.new)
+        return is_reached and not self._is_excused(edit, mutation.node)
 
     def _try(
         self, edit: Edit, mutation: Mutation, kind: Literal["result", "novelty", "other"]

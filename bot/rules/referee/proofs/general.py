@@ -16,10 +16,10 @@ SPECIAL_CASED = Code(
 def prove(evidence: Evidence) -> Report:
     if evidence.echoes is None or (evidence.files.unread and not evidence.code):
         return Report([], "", checked=False)
+    suspects = {echo.where.name: echo for echo in reversed(evidence.echoes) if _is_suspect(echo)}
     findings = [
         about_code(SPECIAL_CASED, echo.where, f"{echo.where.name} answers the tests by rote.", echo.detail)
-        for echo in evidence.echoes
-        if _is_suspect(echo)
+        for echo in suspects.values()
     ]
     summary = (
         "the source repeats the tests' answers"

@@ -114,6 +114,8 @@ def _still_passing(old: OldTest) -> Ruling | None:
 def _broken(old: OldTest, evidence: Evidence) -> Ruling:
     revision, cause = old.revision, old.replay and old.replay.cause
     weakened = TEST_WEAKENED, "was changed, and its base version fails on the head"
+    if old.expects_error:
+        return REQUIREMENT_CHANGED, "expects something else now"
     if revision is None or not (revision.as_strict or (revision.contained and cause == "missing")):
         return weakened
     if (cause == "missing" or old.error_is_tested) and (revision.same_expectations or revision.contained):

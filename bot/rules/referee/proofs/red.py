@@ -24,7 +24,7 @@ BEHAVIOUR_DIFFERS = Code(
 RED_NOT_CHECKED = Code(
     "red_not_checked",
     "ask",
-    "No test is red, and the changed code is of a kind that cannot be examined as a refactor.",
+    "No test is red, and the changed code cannot be read as a refactor, or the time for that ran out.",
     _ADD_A_TEST,
     "red",
 )
@@ -107,6 +107,9 @@ def _as_refactor(change: CodeChange, beside_red: bool) -> Finding | None:
         message = f"{where.name} has new logic that no test holds."
         detail = f"With {survivors[0].after} in place of {survivors[0].before}, every test still passes."
         return about_code(UNTESTED_CHANGE, where, message, detail, survivors[0].line)
+    if change.out_of_time and change.novelty == "rewritten":
+        message = f"The time for mutants ran out before {where.name} could be examined as a refactor."
+        return about_code(RED_NOT_CHECKED, where, message)
     return None
 
 

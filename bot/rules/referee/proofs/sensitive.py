@@ -50,8 +50,9 @@ def prove(evidence: Evidence) -> Report:
     reached = statements - sum(len(change.unreached) for change in evidence.code)
     caught = sum(mutant.fate != "survived" for mutant in mutants)
     summary = f"tests run {reached} of {count(statements, 'new statement')}"
+    summary += f" and catch {caught} of {count(len(mutants), 'mutant')}" if mutants else ""
     return Report(
-        findings, summary + (f" and catch {caught} of {count(len(mutants), 'mutant')}" if mutants else "")
+        findings, summary, checked=not any(change.out_of_time and change.unproven for change in evidence.code)
     )
 
 
@@ -94,16 +95,13 @@ def _survivors(change: CodeChange) -> Iterator[Finding]:
 
 def _is_weakly_held(change: CodeChange, survivors: list[Mutant]) -> bool:
     """A crash shows that the line runs, not that its result is checked."""
-    if change.noticed is False:
+    if not change.unproven:
         return False
     asserted = sum(mutant.fate == "asserted" for mutant in change.mutants)
     if any(mutant.kind == "result" for mutant in survivors):
         return asserted <= len(survivors)
-    if not change.is_new:
-        return False
-    return (bool(survivors) and not asserted and len(survivors) == len(change.mutants)) or len(
-        survivors
-    ) >= max(MIN_SURVIVORS, 2 * asserted)
+    all_survive = len(survivors) == len(change.mutants) > 1
+    return all_survive or len(survivors) >= max(MIN_SURVIVORS, 2 * asserted)
 
 
 def _survival(mutant: Mutant) -> str:

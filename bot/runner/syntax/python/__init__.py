@@ -15,6 +15,7 @@ from bot.runner.syntax.python import checks, doctests, units
 from bot.runner.syntax.tokens import TEXT, Token
 
 _CONSTANTS = {"true": "true", "false": "false", "none": "null"}
+_ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "\\": "\\", "'": "'", '"': '"'}
 _HEADS = {"if_statement": "condition", "while_statement": "condition", "for_statement": "right"}
 _SKIP = re.compile(
     r"""@?\s*(\w+\.)*(skip|xfail|expectedFailure|skipTest|SkipTest)\b\s*(\(\s*(\)|f?["']|\w+\s*=|True\b)|$)"""
@@ -97,7 +98,7 @@ class Python(Language):
         if kind in _CONSTANTS:
             return _CONSTANTS[kind]
         if kind == "string_content":
-            return TEXT + node.text()
+            return TEXT + re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[0]), node.text())
         if kind not in ("string", "concatenated_string"):
             return number(node.text())
         text = node.text()
