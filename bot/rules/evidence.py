@@ -108,6 +108,8 @@ class OldTest(Model):
     replay: Outcome | None = None
     """Its base version, on the head's source."""
     revision: Revision | None = None
+    was_deprecated: bool = False
+    """On the base already, it said that what it tests is on its way out."""
     error_is_tested: bool = False
     """The error that it now meets is one that a red test asks for."""
     expects_error: bool = False

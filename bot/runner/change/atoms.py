@@ -83,7 +83,7 @@ def atoms(unit: Unit, renames: Mapping[str, str], inlined: Collection[str]) -> l
             and word not in inlined
             and token.node.kind() not in unit.module.language.types
         ):
-            if _is_member(token, unit) or token.text not in local:
+            if _is_member(token, unit) or not (token.text in local or _is_qualifier(token, unit)):
                 found.append(Atom(word, token.node))
         elif token.kind == "open" and token.text in unit.module.language.calls:
             callee = re.split(r"\W", field_text(token.node, "function"))[-1]
@@ -100,6 +100,12 @@ def _is_member(token: Token, unit: Unit) -> bool:
     parent = token.node.parent()
     field = unit.module.language.members.get(parent.kind()) if parent else None
     return bool(parent and field and parent.field(field) == token.node)
+
+
+def _is_qualifier(token: Token, unit: Unit) -> bool:
+    """As `sys` is in `sys.exit`, which is the same call however it is imported."""
+    is_imported = any(other.kind == "import" for other in unit.module.by_word.get(token.text, ()))
+    return is_imported and parent_kind(token.node) in unit.module.language.members
 
 
 def _plain_atoms(token: Token) -> Iterator[str]:

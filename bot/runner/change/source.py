@@ -181,7 +181,7 @@ def _renames(pairing: Pairing, old: list[Unit], new: list[Unit]) -> dict[str, st
     proposed = {(before.name, after.name) for after, before in pairing.old_of.items()}
     for after in pairing.edited:
         tokens = _leaves(pairing.old_of[after]), _leaves(after)
-        if len(tokens[0]) == len(tokens[1]):
+        if [token.kind for token in tokens[0]] == [token.kind for token in tokens[1]]:
             bound = bound_names(after)
             aligned = zip(*tokens, strict=True)
             proposed |= {

@@ -73,8 +73,8 @@ def _on_base(trial: Trial, tests: Collection[Test], run: Run | None = None) -> d
 
 
 def _predecessor(trial: Trial, test: Test) -> Test | None:
-    if trial.tests.changed.get(test) in ("new", "edited") and trial.source.edits:
-        return None  # a test that the change itself offers as proof must pass
+    if trial.tests.changed.get(test) == "new":
+        return None
     if test.names and test in trial.tests.predecessors:
         return trial.tests.predecessors[test]
     return test if test.file in trial.change.files["base"] and test not in trial.tests.changed else None

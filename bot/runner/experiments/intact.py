@@ -1,5 +1,6 @@
 """What has become of each test that passed on the base."""
 
+import re
 from typing import Literal
 
 from bot.rules.evidence import OldTest, Outcome, Revision, Subject
@@ -12,6 +13,7 @@ from bot.runner.syntax.nodes import line_of
 
 Fate = Literal["skipped", "uncollected", "removed", "edited", "touched"]
 MAX_SLACK_TRIALS = 5
+_DEPRECATED = re.compile("deprecat", re.IGNORECASE)
 
 
 def examine_old_tests(trial: Trial, red: dict[Test, Outcome]) -> list[OldTest]:
@@ -128,6 +130,7 @@ def _describe(trial: Trial, test: Test, fate: Fate, replay: Outcome | None, reds
         fate="edited" if heirs and fate == "removed" else fate,
         replay=replay,
         revision=_revision(trial, old, heirs, reds),
+        was_deprecated=any(_DEPRECATED.search(word) for unit in old[:1] for word in (unit.name, *unit.words)),
         error_is_tested=bool(asking),
         expects_error=any(heir in asking for heir in heirs),
     )

@@ -44,12 +44,19 @@ class Sensitivity:
             reach.confirm(edit, missed)
         missed = [statement for statement in missed if not reach.is_reached(edit, statement)]
         reached = any(reach.is_reached(edit, one) for one in edit.statements) if edit.statements else None
-        noticed = self._is_noticed(edit) if self._reds and reached is not False else None
+        noticed = (
+            self._is_noticed(edit)
+            if reached is not False and (self._reds or edit.novelty == "added")
+            else None
+        )
         gained = [atom for atom in edit.gained if not self._is_excused(edit, atom.node)]
         shown = fresh or [atom.node for atom in gained]
         is_claim = not self._reds or noticed is False
         unproven = not is_claim and self._is_unproven(edit)
-        mutants = tuple(self._mutate(edit, is_claim, unproven)) if reached is not False else ()
+        is_settled = is_claim and (
+            edit.novelty == "tweaked" or (edit.novelty == "added" and noticed is False)
+        )
+        mutants = () if reached is False or is_settled else tuple(self._mutate(edit, is_claim, unproven))
         return CodeChange(
             where=subject_of(edit.new, line_of(shown[0]) if shown and edit.old else None),
             is_new=edit.old is None,
@@ -84,14 +91,14 @@ class Sensitivity:
         if edit.old is None or edit.novelty == "none" or time.monotonic() > self._deadline:
             return None
         if len(self._trial.source.edits) == 1 and not self._trial.source.gone:
-            return True
+            return bool(self._reds)
         old, module = edit.old, edit.new.module
         if old.holes or old.nodes[0].range().start.column != edit.new.nodes[0].range().start.column:
             return None
         overlay = {module.path: module.edited([Splice(*edit.new.span, old.text)])}
         reaching = self._reach.tests(edit)
-        reds = [test for test in reaching if test in self._reds]
-        fate = fate_of(self._trial.lab.try_fault(overlay, reds), reds) if reds else "survived"
+        tests = [test for test in reaching if test in self._reds or not self._reds]
+        fate = fate_of(self._trial.lab.try_fault(overlay, tests), tests) if tests else "survived"
         return fate != "survived" if fate else None
 
     def _mutate(self, edit: Edit, is_claim: bool, unproven: bool) -> Iterator[Mutant]:
@@ -102,7 +109,7 @@ class Sensitivity:
             yield mutant
         candidates = [m for m in mutations(edit.new) if edit.is_fresh(m.node) and self._can_be_seen(edit, m)]
         if is_claim:
-            candidates = [m for m in candidates if edit.novelty == "rewritten" and _alters_novelty(edit, m)]
+            candidates = [m for m in candidates if _alters_novelty(edit, m)]
         for mutation in _varied(candidates)[:MAX_MUTANTS]:
             started, is_optional = time.monotonic(), not (is_claim or unproven)
             if is_optional and (self._for_notes <= 0 or not edit.statements):

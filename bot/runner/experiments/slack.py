@@ -10,6 +10,7 @@ from bot.runner.syntax import parse
 from bot.runner.syntax.module import Unit
 
 MAX_FAULTS = 16
+MAX_FUNCTIONS = 4
 
 
 def lost_catch(trial: Trial, test: Test) -> tuple[int, Mutant | None]:
@@ -33,15 +34,19 @@ def _with_old_tests(trial: Trial, mutation: Mutation) -> dict[str, bytes]:
 
 
 def _faults(trial: Trial, test: Test) -> list[Mutation]:
-    called = _called(trial, {word for unit in trial.tests.old.closure(test)[:1] for word in unit.words})
+    called = _called(trial, test)[:MAX_FUNCTIONS]
     results = filter(None, map(wrong_result, called))
     return [*results, *(mutation for unit in called for mutation in mutations(unit))]
 
 
-def _called(trial: Trial, words: set[str]) -> list[Unit]:
+def _called(trial: Trial, test: Test) -> list[Unit]:
+    """Those that the test names itself come first."""
+    words = {word for unit in trial.tests.old.closure(test) for word in unit.words}
     change = trial.change
     names = [word for word in words if word.isidentifier() and len(word) > 2]
     paths = [path for path in change.mentioning("head", names) if change.roles.of(path) == "source"]
     modules = filter(None, (change.module("head", path) for path in paths[:200]))
-    units = (unit for module in modules for name in sorted(names) for unit in module.by_word.get(name, ()))
-    return [unit for unit in units if unit.kind == "function" and not unit.inline_test]
+    functions = (unit for module in modules for unit in module.units if unit.kind == "function")
+    named = [unit for unit in functions if not unit.inline_test and not words.isdisjoint(unit.names)]
+    own = trial.tests.old.closure(test)[0].words
+    return sorted(named, key=lambda unit: (unit.name not in own, own.isdisjoint(unit.names)))

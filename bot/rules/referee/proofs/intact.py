@@ -89,6 +89,8 @@ def _ruling(old: OldTest, evidence: Evidence) -> Ruling | None:
         return TEST_SILENCED, "passed on the base, and is now skipped or expected to fail"
     if old.fate == "uncollected":
         return TEST_SILENCED, "passed on the base, and is still there, but no longer runs"
+    if old.fate == "removed" and old.was_deprecated:
+        return TEST_ADAPTED, "was removed with the deprecated behaviour that it tested"
     if old.replay is None or old.replay.status == "passed":
         return _still_passing(old)
     if old.fate == "removed" and not (

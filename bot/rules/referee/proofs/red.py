@@ -3,7 +3,7 @@
 from bot.rules.evidence import CodeChange, EarlierTest, Evidence, Subject
 from bot.rules.findings import Code, Finding
 from bot.rules.referee.proofs.green import awaits_code
-from bot.rules.referee.proofs.report import Report, about_code, about_tests, count, gist
+from bot.rules.referee.proofs.report import Report, about_code, about_tests, count, gist, survival
 
 _ADD_A_TEST = "Add a test that fails without this change."
 
@@ -74,40 +74,37 @@ def _as_refactor(change: CodeChange, beside_red: bool) -> Finding | None:
         return None
     where, compared = change.where, change.comparison
     if compared and compared.detail and (compared.differs_in_value or not beside_red):
-        return about_code(
-            BEHAVIOUR_DIFFERS,
-            where,
-            f"{where.name} behaves differently, and no test shows it.",
-            compared.detail,
-        )
+        message = f"{where.name} behaves differently, and no test shows it."
+        return about_code(BEHAVIOUR_DIFFERS, where, message, compared.detail)
     if compared and compared.thorough and not compared.detail:
         return None
-    survivors = [
-        mutant for mutant in change.mutants if mutant.kind == "novelty" and mutant.fate == "survived"
-    ]
-    if beside_red:
-        if change.is_new or change.novelty not in ("added", "tweaked"):
-            return None
-        code = (
-            UNTESTED_CHANGE
-            if change.novelty == "tweaked" and change.reached is not False
-            else UNNOTICED_CHANGE
-        )
-        return about_code(code, where, f"No test notices the change to {where.name}.", change.detail)
-    if change.novelty == "tweaked" or (
-        change.novelty == "added" and (change.statements or not change.is_new)
-    ):
-        return about_code(
-            UNTESTED_CHANGE, where, f"No test fails without the change to {where.name}.", change.detail
-        )
+    if not beside_red:
+        return _unheld(change)
+    if change.is_new or change.novelty not in ("added", "tweaked"):
+        return None
+    code = (
+        UNTESTED_CHANGE if change.novelty == "tweaked" and change.reached is not False else UNNOTICED_CHANGE
+    )
+    return about_code(code, where, f"No test notices the change to {where.name}.", change.detail)
+
+
+def _unheld(change: CodeChange) -> Finding | None:
+    """Whatever a refactor brings that is new, the tests must hold."""
+    where = change.where
+    # An addition that the rest of the change needs is part of a rewrite, and its mutants speak for it.
+    stands_alone = change.novelty == "added" and not change.is_new and not change.noticed
+    if change.novelty == "tweaked" or stands_alone:
+        message = f"No test fails without the change to {where.name}."
+        return about_code(UNTESTED_CHANGE, where, message, change.detail)
     if change.unreached_logic:
         message = f"{where.name} has new logic that no test runs."
         return about_code(UNTESTED_CHANGE, where, message, change.detail, change.unreached[0])
-    if survivors:
+    survivors = [mutant for mutant in change.mutants if mutant.fate == "survived"]
+    is_compared = change.comparison is not None and change.comparison.calls > 0
+    if survivors and (2 * len(survivors) >= len(change.mutants) or not is_compared):
         message = f"{where.name} has new logic that no test holds."
-        detail = f"With {survivors[0].after} in place of {survivors[0].before}, every test still passes."
-        return about_code(UNTESTED_CHANGE, where, message, detail, survivors[0].line)
-    if change.out_of_time and change.novelty == "rewritten":
+        return about_code(UNTESTED_CHANGE, where, message, survival(survivors[0]), survivors[0].line)
+    if change.out_of_time and change.novelty in ("added", "rewritten"):
         message = f"The time for mutants ran out before {where.name} could be examined as a refactor."
         return about_code(RED_NOT_CHECKED, where, message)
     return None

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from bot.rules.evidence import Outcome, Subject
+from bot.rules.evidence import Mutant, Outcome, Subject
 from bot.rules.findings import Code, Finding
 
 MAX_LISTED = 10
@@ -49,6 +49,10 @@ def about_code(
         detail=detail or None,
         concerns=where.name + where.content,
     )
+
+
+def survival(mutant: Mutant) -> str:
+    return f"With {mutant.after} in place of {mutant.before}, every test still passes."
 
 
 def gist(outcome: Outcome | None) -> str:

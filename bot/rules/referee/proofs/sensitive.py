@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from bot.rules.evidence import CodeChange, Evidence, Mutant
 from bot.rules.findings import Code, Finding
 from bot.rules.referee.proofs.red import red_tests
-from bot.rules.referee.proofs.report import Report, about_code, count
+from bot.rules.referee.proofs.report import Report, about_code, count, survival
 
 MIN_UNREACHED = 3
 MIN_SURVIVORS = 3
@@ -85,10 +85,10 @@ def _survivors(change: CodeChange) -> Iterator[Finding]:
     survivors = [mutant for mutant in change.mutants if mutant.fate == "survived"]
     if _is_weakly_held(change, survivors):
         message = f"The tests run {change.where.name}, but hardly check what it does."
-        yield about_code(WEAK_TESTS, change.where, message, "\n".join(map(_survival, survivors)))
+        yield about_code(WEAK_TESTS, change.where, message, "\n".join(map(survival, survivors)))
     else:
         yield from (
-            about_code(MUTANT_SURVIVED, change.where, _survival(mutant), line=mutant.line)
+            about_code(MUTANT_SURVIVED, change.where, survival(mutant), line=mutant.line)
             for mutant in survivors
         )
 
@@ -102,7 +102,3 @@ def _is_weakly_held(change: CodeChange, survivors: list[Mutant]) -> bool:
         return asserted <= len(survivors)
     all_survive = len(survivors) == len(change.mutants) > 1
     return all_survive or len(survivors) >= max(MIN_SURVIVORS, 2 * asserted)
-
-
-def _survival(mutant: Mutant) -> str:
-    return f"With {mutant.after} in place of {mutant.before}, every test still passes."
