@@ -14,7 +14,11 @@ ENTRY_POINTS = "tddbot.adapters"
 # Detection tries them in this order, and takes the first for each language.
 BUILT_IN = {
     "pytest": "bot.runner.adapters.pytest:Pytest",
+    "vitest": "bot.runner.adapters.vitest:Vitest",
+    "jest": "bot.runner.adapters.jest:Jest",
+    "node": "bot.runner.adapters.node:Node",
     "go": "bot.runner.adapters.go:GoTest",
+    "cargo": "bot.runner.adapters.cargo:Cargo",
 }
 
 

@@ -171,6 +171,11 @@ class Adapter(ABC):
         return False
 
     @classmethod
+    def supports_tests(cls, path: str) -> bool:
+        """Whether its name makes this a helper or set-up file of the tests, wherever it lies."""
+        return False
+
+    @classmethod
     def settings(cls, path: str, content: bytes) -> str | None:
         """The part of a file that steers the runner, if it is such a file."""
         return None

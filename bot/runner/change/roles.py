@@ -94,6 +94,8 @@ class Roles:
             return "docs"
         if top in _TOOLING_FOLDERS or top.startswith(".") or matches(path, self._vendored):
             return "tooling"
+        if self.settings(path, b"["):
+            return "tooling"
         is_code = (file.suffix in _CODE or language_of(path)) and not path.endswith(".d.ts")
         if not top and (not is_code or _TOOLING_NAME.fullmatch(file.name)):
             return "tooling"
@@ -104,6 +106,7 @@ class Roles:
         if (
             self.holds_tests(path)
             or file.name == "conftest.py"
+            or any(adapter.supports_tests(path) for _, adapter in self._adapters)
             or not _SUPPORT_FOLDERS.isdisjoint(file.parts)
         ):
             return True

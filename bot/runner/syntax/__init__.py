@@ -2,13 +2,20 @@
 
 from pathlib import PurePosixPath
 
+from bot.runner.syntax.go import Go
+from bot.runner.syntax.javascript import JavaScript
 from bot.runner.syntax.language import Language
 from bot.runner.syntax.module import Module
 from bot.runner.syntax.python import Python
+from bot.runner.syntax.rust import Rust
 
 MAX_PARSED_BYTES = 2_000_000
 
-LANGUAGES: tuple[Language, ...] = (Python(),)
+LANGUAGES: tuple[Language, ...] = (
+    Python(),
+    Go(), Rust(),
+    JavaScript(),
+)
 _BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}
 
 
