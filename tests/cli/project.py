@@ -91,7 +91,7 @@ class Project:
 
     def check(self, *arguments, inside=".", **variables):
         done = self.run("--json", *arguments, inside=inside, **variables)
-        assert "Traceback" not in done.stderr
+        assert "Traceback" not in done.stderr, done.stderr
         return Checked(done.returncode, json.loads(done.stdout))
 
 

@@ -13,7 +13,8 @@ MAX_PARSED_BYTES = 2_000_000
 
 LANGUAGES: tuple[Language, ...] = (
     Python(),
-    Go(), Rust(),
+    Go(),
+    Rust(),
     JavaScript(),
 )
 _BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}

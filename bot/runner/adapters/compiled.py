@@ -1,0 +1,141 @@
+"""What runners of compiled languages share: test code that does not compile fails only the tests in it."""
+
+import shutil
+import time
+from abc import abstractmethod
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from bot.rules.findings import CannotJudge
+from bot.rules.problems import RUNNER_MISSING
+from bot.runner import process
+from bot.runner.adapters.base import Adapter, Request, Result, Run, Test, read_report
+from bot.runner.process import Finished
+from bot.runner.syntax import parse
+from bot.runner.syntax.module import Module, Unit
+from bot.runner.syntax.nodes import span
+
+MAX_BUILDS = 12
+"""A compiler reports errors in stages, and taking code out can break what used it."""
+
+_parse = lru_cache(maxsize=2000)(parse)
+
+
+class Rejection(NamedTuple):
+    """One error of the compiler's. Lines and columns count from one."""
+
+    path: str
+    line: int
+    column: int
+    message: str
+
+
+@dataclass
+class Attempt:
+    run: Run = field(default_factory=Run)
+    rejections: list[Rejection] = field(default_factory=list)
+
+
+class CompiledAdapter(Adapter):
+    @abstractmethod
+    def attempt(self, request: Request) -> Attempt:
+        """Build the tree as it stands and run what was built. The rest fails, file by file."""
+
+    def is_test_code(self, unit: Unit) -> bool:
+        return unit.inline_test or self.is_test(unit.module.path.removeprefix(self.suite.root))
+
+    def run(self, request: Request) -> Run:
+        deadline = time.monotonic() + request.timeout
+        left_out, faults = Run(), Run()
+        for _ in range(MAX_BUILDS):
+            attempt = self.attempt(replace(request, timeout=deadline - time.monotonic()))
+            if attempt.run.stopped or not (rejected := self._rejected(attempt.rejections)):
+                break
+            for unit, message in rejected.items():
+                self._leave_out(
+                    unit, Result("failed", "missing", message, unit.line), request, left_out, faults
+                )
+            self.add_files(_without(rejected))
+        # Code that does not compile is a failure even if no test needed it.
+        attempt.run.results |= left_out.results or (faults.results if request.tests is None else {})
+        return attempt.run
+
+    def _rejected(self, rejections: Collection[Rejection]) -> dict[Unit, str]:
+        rejected: dict[Unit, str] = {}
+        for rejection in rejections:
+            module = self.module(rejection.path)
+            for unit in filter(self.is_test_code, _units_at(module, rejection) if module else ()):
+                rejected.setdefault(unit, rejection.message)
+        return rejected
+
+    def _leave_out(self, unit: Unit, failure: Result, request: Request, left_out: Run, faults: Run) -> None:
+        module, (start, end) = unit.module, unit.span
+        file = Test(self.suite.name, module.path)
+        faults.results.setdefault(file, {"": failure})
+        inside = [one for one in module.units if one.kind == "test" and start <= one.span[0] < end]
+        tests = [file._replace(names=one.names) for one in inside]
+        tests += [
+            test
+            for test in request.tests or ()
+            if test.file == file.file
+            and test.names
+            and module.language.find_test(module, test.names) in inside
+        ]
+        left_out.results |= {test: {"": failure} for test in tests}
+
+    def module(self, path: str) -> Module | None:
+        """A file as it now stands."""
+        return _parse(path, self.tree.read(path))
+
+    def add_files(self, files: Mapping[str, bytes]) -> None:
+        self.tree.switch({**self.tree.overlay, **files})
+
+    def relative(self, path: Path) -> str:
+        """As the repository names it. A path outside stays absolute, and so matches no file."""
+        path = path.resolve()
+        return str(
+            PurePosixPath(
+                path.relative_to(self.tree.folder) if path.is_relative_to(self.tree.folder) else path
+            )
+        )
+
+    def capture(self, argv: Sequence[str], timeout: float, env: Mapping[str, str]) -> tuple[Finished, str]:
+        """With all that the command printed, where `Finished` keeps only the end."""
+        folder = self.new_folder()
+        log = folder / "output"
+        redirected = ["sh", "-c", 'exec "$@" >"$0" 2>&1', str(log), *argv]
+        finished = process.run(self.launch(redirected, env), timeout, folder)
+        output = read_report(log).decode(errors="replace")
+        shutil.rmtree(folder, ignore_errors=True)
+        if finished.exit_code == 127:
+            message = f"The {self.suite.project.adapter} tests need a program that is not on PATH."
+            raise CannotJudge(RUNNER_MISSING.finding(message, detail=output[-2000:]))
+        return finished, output
+
+
+def _units_at(module: Module, rejection: Rejection) -> list[Unit]:
+    lines = module.text.split("\n")[: rejection.line]
+    if not lines:
+        return []
+    offset = sum(len(line) + 1 for line in lines[:-1]) + min(rejection.column, len(lines[-1])) - 1
+    holding = [unit for unit in module.units if unit.span[0] <= offset < unit.span[1]]
+    statement = [
+        unit
+        for unit in module.units
+        if unit.kind == "import" and unit.body and span(unit.body)[0] <= offset < span(unit.body)[1]
+    ]
+    # In the path that several imported names share, an error concerns them all.
+    return statement if statement and not set(statement) & set(holding) else holding[-1:]
+
+
+def _without(units: Collection[Unit]) -> dict[str, bytes]:
+    by_module = defaultdict(list)
+    for unit in units:
+        by_module[unit.module].append(unit)
+    return {
+        module.path: module.language.without(module, found).encode() for module, found in by_module.items()
+    }
