@@ -1,12 +1,14 @@
 """What the referee asks of a test runner, and what it gets back."""
 
+import json
 import os
 import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
-from typing import ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 from bot.rules.config import Project
 from bot.rules.evidence import Cause
@@ -188,6 +190,10 @@ class Adapter(ABC):
         """Every test, as listed, if the runner can tell without running them."""
         return None
 
+    def calls(self, order: Mapping[str, Any], request: Request) -> list[dict[str, Any]]:
+        """Record the calls that some tests make, or play scripts of calls: see `bot.runner.calls.sides`."""
+        return []
+
     def close(self) -> None:  # noqa: B027
         """End any process that it kept."""
 
@@ -217,3 +223,12 @@ def read_report(path: Path) -> bytes:
         return b""
     with path.open("rb") as report:
         return report.read(MAX_REPORT_BYTES)
+
+
+def read_rows(path: Path) -> list[dict[str, Any]]:
+    """The lines of a report that are JSON objects."""
+    rows = []
+    for line in read_report(path).splitlines():
+        with suppress(ValueError, RecursionError):
+            rows.append(json.loads(line))
+    return [row for row in rows if isinstance(row, dict)]

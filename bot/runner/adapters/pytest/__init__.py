@@ -6,15 +6,17 @@ import re
 import shutil
 import tomllib
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import closing, suppress
+from dataclasses import replace
 from fnmatch import fnmatch
 from functools import cached_property
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from bot.rules.findings import CannotJudge
 from bot.rules.problems import RUNNER_MISSING
 from bot.runner import process
-from bot.runner.adapters.base import Adapter, Request, Run
+from bot.runner.adapters.base import Adapter, Request, Run, read_rows
 from bot.runner.adapters.pytest.report import read_run
 from bot.runner.process import Finished, Process
 
@@ -67,6 +69,17 @@ class Pytest(Adapter):
 
     def collect(self, timeout: float) -> Run:
         return self._run(Request(timeout), ["--collect-only", "-qq"], self.suite.project.collect_command)
+
+    def calls(self, order: Mapping[str, Any], request: Request) -> list[dict[str, Any]]:
+        if hash_seed := order.get("hash_seed"):
+            project = self.suite.project
+            project = project.model_copy(update={"env": {**project.env, "PYTHONHASHSEED": str(hash_seed)}})
+            with closing(Pytest(replace(self.suite, project=project), self.tree)) as reseeded:
+                return reseeded.calls({**order, "hash_seed": 0}, request)
+        folder = self.new_folder()
+        (folder / "order.json").write_text(json.dumps(order))
+        self._run(request, ["-p", "tddbot_calls", f"--tddbot-calls={folder.name}"])
+        return read_rows(folder / "answers")
 
     def close(self) -> None:
         if self._driver:
