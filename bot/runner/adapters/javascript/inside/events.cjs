@@ -4,7 +4,7 @@
 // Bound now, since tests replace these with mocks.
 const { closeSync, openSync, readFileSync, writeSync } = require("node:fs");
 const { basename, dirname, join } = require("node:path");
-const { stripVTControlCharacters } = require("node:util");
+const { format, stripVTControlCharacters } = require("node:util");
 const { stringify } = JSON;
 
 const order = JSON.parse(readFileSync(process.env.TDDBOT_ORDER, "utf8"));
@@ -23,7 +23,8 @@ function emit(event, facts = {}) {
 
 /** The message of whatever was thrown, and the line of the test file on which it was. */
 function described(error, file) {
-  const said = error?.message ? `${error.name ?? "Error"}: ${error.message}` : String(error);
+  const isError = typeof error?.message === "string";
+  const said = isError ? `${error.name ?? "Error"}: ${error.message}` : format("%s", error);
   const line = String(error?.stack ?? said).split(`${basename(file)}:`)[1];
   return { message: stripVTControlCharacters(said).slice(0, 2000), line: parseInt(line, 10) || null };
 }

@@ -20,6 +20,8 @@ process.__tddbot_reached__ = (probe, context) => {
   emit("reached", { probe, file });
 };
 
+process.__tddbot_started__ = (file, titles) => emit("started", { file, titles });
+
 process.__tddbot_wrong__ = function wrong(value) {
   if (require("node:util").types.isPromise(value)) return value.then(wrong);
   const other = unlike(value);

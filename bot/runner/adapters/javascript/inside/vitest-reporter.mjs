@@ -1,7 +1,9 @@
 // A reporter for vitest, which also leaves out the files that were not asked for.
 import { createRequire } from "node:module";
+import { fileURLToPath } from "node:url";
 
 const { described, emit, isSelected } = createRequire(import.meta.url)("./events.cjs");
+const SETUP = fileURLToPath(new URL("vitest-setup.mjs", import.meta.url));
 
 function failure(error, file) {
   const isComparison = error?.name === "Error" && "expected" in error && "actual" in error;
@@ -36,7 +38,11 @@ export default class Reporter {
 
   onInit(vitest) {
     this.#vitest = vitest;
-    for (const project of vitest.projects) project.config.includeTaskLocation = true;
+    for (const { config, vite, server } of vitest.projects.filter(({ config }) => !config.browser?.enabled)) {
+      config.includeTaskLocation = true;
+      config.setupFiles = [SETUP, ...config.setupFiles];
+      (vite ?? server).config.server.fs.allow.push(SETUP);
+    }
     const { sequence } = vitest.config;
     sequence.sequencer = class extends sequence.sequencer {
       async sort(specifications) {
