@@ -38,7 +38,9 @@ def adjustable() -> list[Code]:
 def reference() -> str:
     """The text of docs/findings.md."""
     every = [code for found in codes().values() for code in found]
-    sections = {proof.capitalize(): [code for code in every if code.proof == proof] for proof in get_args(Proof)}
+    sections = {
+        proof.capitalize(): [code for code in every if code.proof == proof] for proof in get_args(Proof)
+    }
     sections["Beside the proofs"] = [code for code in adjustable() if code.proof is None]
     sections["No verdict"] = [code for code in every if code not in adjustable()]
     lines = [_INTRODUCTION]

@@ -63,6 +63,7 @@ class Project(Lenient):
     env: dict[Variable, str] = Field(default_factory=dict)
     timeout: Seconds | None = None
     collect_command: str | None = None
+    reports: tuple[str, ...] = ()
     lint: tuple[str, ...] = ()
     typecheck: tuple[str, ...] = ()
     in_close_sweep: bool = True

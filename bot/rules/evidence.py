@@ -95,6 +95,8 @@ class Revision(Model):
     """An example whose inputs and result are both gone."""
     follows_source: bool = False
     """The values that it gave up are ones that the source gave up."""
+    only_extended: bool = False
+    """It has gained set-up, none of it a mock, and has given up no value."""
     contained: bool = False
     """Every example that it had is still in some test."""
 
@@ -117,6 +119,8 @@ class OldTest(Model):
     lost_catch: Mutant | None = None
     """A fault that its base version catches, and no test on the head does."""
     faults_tried: int = 0
+    lost_unread_checks: bool = False
+    """Its code cannot be read, and the changed test files have fewer lines that look like checks."""
 
 
 class EarlierTest(Model):
@@ -210,6 +214,8 @@ class Files(Model):
     docs: tuple[str, ...] = ()
     unread: tuple[Subject, ...] = ()
     """Source whose language or size the referee cannot read, or that no suite runs."""
+    data: tuple[Subject, ...] = ()
+    """Edited files that the source names, and so may read."""
     policy: tuple[Subject, ...] = ()
     protected: tuple[Subject, ...] = ()
     config_error: str | None = None

@@ -18,6 +18,7 @@ from bot.runner.change.tests import Tests
 from bot.runner.dependents import affected
 from bot.runner.experiments import red
 from bot.runner.experiments.baseline import list_base
+from bot.runner.experiments.compare import compare
 from bot.runner.experiments.earlier import examine_earlier_tests
 from bot.runner.experiments.fair import examine_fairness
 from bot.runner.experiments.green import examine_failures
@@ -33,6 +34,7 @@ from bot.runner.patterns import matches
 from bot.runner.suites import find_suites, owners
 
 Progress = Callable[[str], None]
+_DATA = (".json", ".yaml", ".yml", ".toml", ".ini", ".csv", ".tsv", ".txt", ".sql")
 
 
 def gather(
@@ -100,11 +102,12 @@ def _examine(trial: Trial, probes: Probes, draft: bool, progress: Progress) -> d
             for test, new in new_tests.items()
             if new.red and new.is_red and new.head.status == "passed"
         }
-        progress("Planting failures")
-        facts["fairness"] = examine_fairness(trial, reds)
+        if any(adapter.languages for adapter in trial.lab.head.adapters.values()):
+            progress("Planting failures")
+            facts["fairness"] = examine_fairness(trial, reds)
         facts["earlier_tests"] = examine_earlier_tests(trial)
         progress("Breaking the changed lines")
-        facts["code"] = list(Sensitivity(trial, reach, reds).examine().values())
+        facts["code"] = compare(trial, reach, reds, Sensitivity(trial, reach, reds).examine())
         facts["echoes"] = find_echoes(
             trial.change, trial.source.edits, [tests.new.closure(test) for test in ran]
         )
@@ -138,13 +141,9 @@ def _unexpected_test_files(change: Change, *runs: Run) -> set[str]:
     """A project can tell its runner to find tests under any name."""
     reported = {test.file for run in runs for test in run.results if test.names}
     unexpected = {path for path in reported if not change.roles.holds_tests(path)}
-    modules = {
-        path: change.module("head", path) or change.module("base", path)
-        for path in unexpected & {*change.paths}
-    }
-    return {
-        path for path, module in modules.items() if not (module and any(u.inline_test for u in module.units))
-    }
+    modules = (change.module(side, path) for path in unexpected & {*change.paths} for side in change.commits)
+    inline = {module.path for module in modules if module and any(unit.inline_test for unit in module.units)}
+    return (unexpected & {*change.paths}) - inline
 
 
 def _interrupted(trial: Trial) -> dict[str, Any]:
@@ -173,11 +172,21 @@ def _files(change: Change) -> Files:
         source=tuple(change.changed("source", "data")),
         docs=tuple(change.changed("docs")),
         unread=tuple(change.subject(path) for path in change.changed("source") if not _is_read(change, path)),
+        data=tuple(change.subject(path) for path in change.changed("data") if _is_consulted(change, path)),
         policy=tuple(change.subject(path) for path in (CONFIG_PATH, WORKFLOW_PATH) if path in change.paths),
         protected=tuple(change.subject(p) for p in change.paths if matches(p, change.config.bot.protected)),
         config_error=f"{error.message} {error.fix}" if error else None,
         config_line=error.line if error else None,
     )
+
+
+def _is_consulted(change: Change, path: str) -> bool:
+    before, after = (change.read(side, path) for side in ("base", "head"))
+    if before is None or after is None or b"".join(before.split()) == b"".join(after.split()):
+        return False
+    name = path.rpartition("/")[2]
+    readers = change.mentioning("head", [f"{lead}{name}{quote}" for quote in "\"'" for lead in (quote, "/")])
+    return name.endswith(_DATA) and any(change.roles.of(reader) == "source" for reader in readers)
 
 
 def _is_read(change: Change, path: str) -> bool:

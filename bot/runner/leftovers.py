@@ -13,6 +13,7 @@ MAX_COPIED_BYTES = 500_000_000
 CACHES = ("__pycache__", ".*_cache", ".cache", ".hypothesis", ".coverage", ".DS_Store")
 ENVIRONMENTS = (".venv", "venv", ".tox", ".nox", ".direnv", "node_modules", "/target")
 NEVER_COMMITTED = (*CACHES, *ENVIRONMENTS, "*.egg-info")
+_JVM = ("pom.xml", "build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts")
 _NOT_NEEDED = (*CACHES, *ENVIRONMENTS, "*.pyc", ".git", ".idea", ".vscode", "htmlcov", "_build")
 
 
@@ -43,6 +44,11 @@ def bring_along(installed: Installed, folder: Path, unwanted: Callable[[str], bo
 
 def _not_needed(source: Path) -> bool:
     if any(fnmatch(source.name, pattern) for pattern in _NOT_NEEDED):
+        return True
+    # Maven and Gradle would run the classes of tests that are gone, or take old results for new.
+    if source.name in ("target", "build", ".gradle") and any(
+        map(os.path.lexists, map(source.with_name, _JVM))
+    ):
         return True
     # Virtual environments, conda environments and build caches (cargo's, for one) mark themselves.
     return any(os.path.lexists(source / mark) for mark in ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"))

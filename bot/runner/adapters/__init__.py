@@ -17,6 +17,9 @@ BUILT_IN = {
     "vitest": "bot.runner.adapters.vitest:Vitest",
     "jest": "bot.runner.adapters.jest:Jest",
     "node": "bot.runner.adapters.node:Node",
+    "junit": "bot.runner.adapters.junit:JUnit",
+    "gradle": "bot.runner.adapters.gradle:Gradle",
+    "exec": "bot.runner.adapters.exec:Exec",
     "go": "bot.runner.adapters.go:GoTest",
     "cargo": "bot.runner.adapters.cargo:Cargo",
 }

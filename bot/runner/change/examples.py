@@ -1,5 +1,6 @@
 """The literal inputs and results that a test pins, and how two versions of a test compare."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -11,6 +12,8 @@ from bot.runner.syntax.language import Check, Strength
 from bot.runner.syntax.module import Module, Unit
 from bot.runner.syntax.nodes import Span, span, within
 from bot.runner.syntax.tokens import as_number, fingerprint, literals
+
+_MOCKING = re.compile("mock|patch|stub|fake|spy|suppress|Error|Exception", re.IGNORECASE)
 
 
 class Example(NamedTuple):
@@ -90,7 +93,17 @@ def compare(
         same_expectations={one.expected for one in before} <= {one.expected for one in after},
         dropped_example=dropped[0].text if dropped else None,
         follows_source=follows_source,
+        only_extended=_is_only_extended(old, new),
     )
+
+
+def _is_only_extended(old: Sequence[Unit], new: Sequence[Unit]) -> bool:
+    before, after = (
+        Counter(t.text for unit in units for t in unit.tokens if t.kind in ("word", "literal"))
+        for units in (old, new)
+    )
+    gained = after - before
+    return bool(gained) and not before - after and not any(map(_MOCKING.search, gained))
 
 
 def is_contained(old: Sequence[Unit], others: Iterable[Sequence[Unit]]) -> bool:

@@ -13,7 +13,7 @@ from bot.runner.change.files import Change
 from bot.runner.change.pairing import Pairing
 from bot.runner.host import Side
 from bot.runner.syntax.module import Unit
-from bot.runner.syntax.nodes import Span, field_text, find, span, within
+from bot.runner.syntax.nodes import Span, field_text, find, line_of, span, within
 from bot.runner.syntax.tokens import Token, fingerprint, tokenize
 
 _METADATA = {"__all__", "__version__", "__author__", "__slots__", "version", "VERSION", "Version"}
@@ -146,6 +146,8 @@ def _acts(unit: Unit) -> bool:
 
 def _is_new_here(edit: Edit, atom: Atom) -> bool:
     statement = edit.statement_at(atom.node)
+    if statement is None and edit.old:
+        return edit.new.module.lines[line_of(atom.node) - 1].strip() not in edit.old.text
     return statement is None or statement in edit.fresh
 
 

@@ -17,6 +17,11 @@ from bot.runner.syntax import language_of
 from bot.runner.syntax.module import Unit
 from bot.runner.syntax.nodes import field_text
 
+_CHECKING = re.compile(
+    rb"^(?!\s*(?:import|use|using|//|#|\*)[\s/]).*?"
+    rb"(?:[aA]ssert|\b(?:expect|verify|should|must_|grep|diff|cmp)|^\s*(?:test|\[\[?) )",
+    re.MULTILINE,
+)
 _PATCHING = re.compile(
     r"(?<![.\w])setattr\(|patch.*\.start\(\)|\bsys\.modules\[|defineProperty\(|\.prototype\."
 )
@@ -123,7 +128,7 @@ class Tests:
             return None
         units = self.new.closure(test)
         if not units:
-            is_in_changed_file = (
+            is_in_changed_file = test.file not in self.change.known_paths or (
                 test.file in self.change.paths and self.change.roles.of(test.file) != "source"
             )
             return (
@@ -145,10 +150,26 @@ class Tests:
 
     def _may_differ(self, test: Test) -> bool:
         """For a test whose code cannot be read."""
-        helpers = [path for path in self.change.changed("test") if not self.change.roles.holds_tests(path)]
-        return bool(helpers) or (
+        return self._has_changed_helpers or (
             test.file in self.change.paths and self.change.roles.of(test.file) != "source"
         )
+
+    @cached_property
+    def _has_changed_helpers(self) -> bool:
+        reported = {test.file for run in (self.base, self.head) for test in run.results}
+        return not reported.issuperset(self.change.changed("test"))
+
+    def lost_unread_checks(self, test: Test) -> bool:
+        """For a test whose code cannot be read, only the words that look like checks can be counted."""
+        return test.file in self.change.paths and self._unread_checks["head"] < self._unread_checks["base"]
+
+    @cached_property
+    def _unread_checks(self) -> dict[Side, int]:
+        paths = self.change.changed("test")
+        texts = {
+            side: (self.change.read(side, path) or b"" for path in paths) for side in self.change.commits
+        }
+        return {side: sum(len(_CHECKING.findall(text)) for text in found) for side, found in texts.items()}
 
     def _reads_changed_data(self, test: Test, units: list[Unit]) -> bool:
         if not self._data:

@@ -32,7 +32,8 @@ def _infer(change: Change, lab: Lab, head: Run, suite: str) -> Run:
         and any(owner.name == suite for owner in owners(path, change.suites))
     ]
     shared = [path for path in change.changed("test") if change.module("head", path) and path not in reported]
-    if files and (change.settings or any(path in change.files["base"] for path in shared)):
+    is_opaque = suite in lab.head.adapters and not lab.head.adapters[suite].languages
+    if is_opaque or (files and (change.settings or any(path in change.files["base"] for path in shared))):
         return Run(results={t: found for t, found in lab.run_base(None).results.items() if t.suite == suite})
     counts = Counter(test.file for test in mine if test.names)
     doubtful = [path for path in files if _has_changed_tests(change, path) or not counts[path]]

@@ -117,9 +117,10 @@ def _describe(trial: Trial, test: Test, fate: Fate, replay: Outcome | None, reds
     if fate in ("skipped", "uncollected"):
         return OldTest(test=_silenced_at(trial, test), fate=fate)
     is_broken = replay is not None and replay.status != "passed"
-    if fate == "touched" and not is_broken and not any(unit.checks for unit in tests.dirty):
-        return OldTest(test=Subject(name=str(test), path=test.file), fate=fate, replay=replay)
     old = tests.old.closure(test)
+    may_check_less = any(unit.checks for unit in tests.dirty) if old else tests.lost_unread_checks(test)
+    if fate == "touched" and not is_broken and not may_check_less:
+        return OldTest(test=Subject(name=str(test), path=test.file), fate=fate, replay=replay)
     if is_broken and old and not any(heir in reds for heir in heirs):
         heirs = [*heirs, *(red for red in reds if _replaces(trial, old[0], red))]
     subject = tests.subject(heirs[0]) if heirs else tests.subject(test, "base")
@@ -129,7 +130,8 @@ def _describe(trial: Trial, test: Test, fate: Fate, replay: Outcome | None, reds
         test=subject.model_copy(update={"content": subject.content + tests.subject(test, "base").content}),
         fate="edited" if heirs and fate == "removed" else fate,
         replay=replay,
-        revision=_revision(trial, old, heirs, reds),
+        revision=_revision(trial, old, heirs, reds) if old else None,
+        lost_unread_checks=may_check_less and not old,
         was_deprecated=any(_DEPRECATED.search(word) for unit in old[:1] for word in (unit.name, *unit.words)),
         error_is_tested=bool(asking),
         expects_error=any(heir in asking for heir in heirs),
@@ -143,10 +145,8 @@ def _replaces(trial: Trial, old: Unit, red: Test) -> bool:
     )
 
 
-def _revision(trial: Trial, old: list[Unit], heirs: list[Test], reds: list[Test]) -> Revision | None:
+def _revision(trial: Trial, old: list[Unit], heirs: list[Test], reds: list[Test]) -> Revision:
     is_red = any(heir in reds for heir in heirs)
-    if not old:
-        return Revision(red=is_red, as_strict=True, same_expectations=False) if heirs else None
     new = list(dict.fromkeys(unit for heir in heirs for unit in trial.tests.new.closure(heir)))
     revision = compare(old, new, trial.source.renames, trial.source.lost_literals)
     running = (trial.tests.new.closure(other) for other in trial.tests.changed if trial.suite.passed(other))

@@ -59,11 +59,9 @@ class Sensitivity:
         mutants = () if reached is False or is_settled else tuple(self._mutate(edit, is_claim, unproven))
         return CodeChange(
             where=subject_of(edit.new, line_of(shown[0]) if shown and edit.old else None),
-            is_new=edit.old is None,
+            is_new=edit.old is None and edit.new.kind != "statement",
             novelty="none" if edit.gained and not gained else edit.novelty,
-            detail="\n".join(
-                dict.fromkeys(edit.new.module.text.split("\n")[line_of(n) - 1].strip() for n in shown[:6])
-            ),
+            detail="\n".join(dict.fromkeys(edit.new.module.lines[line_of(n) - 1].strip() for n in shown[:6])),
             statements=len(fresh),
             unreached=tuple(map(line_of, missed)),
             unreached_logic=any(edit.statement_at(atom.node) in missed for atom in gained),
@@ -90,13 +88,13 @@ class Sensitivity:
     def _is_noticed(self, edit: Edit) -> bool | None:
         if edit.old is None or edit.novelty == "none" or time.monotonic() > self._deadline:
             return None
+        reaching = self._reach.tests(edit)
         if len(self._trial.source.edits) == 1 and not self._trial.source.gone:
-            return bool(self._reds)
+            return any(test in self._reds for test in reaching)
         old, module = edit.old, edit.new.module
         if old.holes or old.nodes[0].range().start.column != edit.new.nodes[0].range().start.column:
             return None
         overlay = {module.path: module.edited([Splice(*edit.new.span, old.text)])}
-        reaching = self._reach.tests(edit)
         tests = [test for test in reaching if test in self._reds or not self._reds]
         fate = fate_of(self._trial.lab.try_fault(overlay, tests), tests) if tests else "survived"
         return fate != "survived" if fate else None

@@ -112,6 +112,10 @@ class Module:
         return SgRoot(self.language.legible(self.text), self.language.grammar(self.path)).root()
 
     @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    @cached_property
     def units(self) -> list[Unit]:
         return list(self.language.units(self))
 

@@ -108,6 +108,8 @@ def _still_passing(old: OldTest) -> Ruling | None:
         return TEST_ADAPTED, "was removed, and other tests catch the faults that it did"
     if old.lost_catch:
         return TEST_WEAKENED, "checks less than it did"
+    if old.lost_unread_checks:
+        return TEST_WEAKENED, "is in a file that has lost checks, in a language that tddbot cannot compare"
     if revision and not revision.as_strict and not revision.contained:
         return TEST_ADAPTED, "has fewer or looser checks, though its base version still passes"
     return None
@@ -120,7 +122,10 @@ def _broken(old: OldTest, evidence: Evidence) -> Ruling:
         return REQUIREMENT_CHANGED, "expects something else now"
     if revision is None or not (revision.as_strict or (revision.contained and cause == "missing")):
         return weakened
-    if (cause == "missing" or old.error_is_tested) and (revision.same_expectations or revision.contained):
+    needs_more = revision.only_extended and cause != "assertion" and red_tests(evidence)
+    if (cause == "missing" or old.error_is_tested or needs_more) and (
+        revision.same_expectations or revision.contained
+    ):
         return TEST_ADAPTED, "expects what it did, but calls the code in a new way"
     if revision.dropped_example and not (
         revision.red and evidence.files.docs and old.fate == "edited" and cause != "assertion"

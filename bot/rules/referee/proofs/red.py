@@ -1,5 +1,7 @@
 """Red: some changed test fails on the base's source, or else the change must be a refactor."""
 
+from collections.abc import Sequence
+
 from bot.rules.evidence import CodeChange, EarlierTest, Evidence, Subject
 from bot.rules.findings import Code, Finding
 from bot.rules.referee.proofs.green import awaits_code
@@ -53,13 +55,14 @@ def red_tests(evidence: Evidence) -> list[Subject]:
 
 def prove(evidence: Evidence) -> Report:
     reds = red_tests(evidence)
-    findings = [found for change in evidence.code or () if (found := _as_refactor(change, bool(reds)))]
+    is_proven = bool(reds) and _holds_some_code(evidence.code or ())
+    findings = [found for change in evidence.code or () if (found := _as_refactor(change, is_proven))]
     findings += [_given_way(earlier) for earlier in evidence.earlier_tests if _gave_way(earlier)]
     if reds:
         return Report(findings, f"{count(len(reds), 'test')} failed on the base's source")
     if not evidence.files.source:
         return Report(findings, "no source changed", needed=False)
-    if unread := evidence.files.unread:
+    if unread := evidence.files.unread + evidence.files.data:
         message = (
             f"No test fails without the change to {unread[0].path}, and it cannot be read as a refactor."
         )
@@ -67,6 +70,15 @@ def prove(evidence: Evidence) -> Report:
         findings.append(RED_NOT_CHECKED.finding(message, path=unread[0].path, concerns=concerns))
     summary = "no test fails on the base's source" if findings else "a refactor: no new behaviour was found"
     return Report(findings, summary, checked=evidence.code is not None, needed=bool(findings))
+
+
+def _holds_some_code(code: Sequence[CodeChange]) -> bool:
+    """A test can be red for a new constant, or for the source's text, and notice no changed function."""
+    is_idle = [
+        change.noticed is False or change.reached is False or (change.is_new and not change.statements)
+        for change in code
+    ]
+    return not all(is_idle) or not any(change.noticed is False for change in code)
 
 
 def _as_refactor(change: CodeChange, beside_red: bool) -> Finding | None:
