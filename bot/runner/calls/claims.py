@@ -10,6 +10,7 @@ from bot.runner.calls.signature import CONSTRUCTORS, label_of, parameters
 from bot.runner.change.files import Change
 from bot.runner.change.source import Edit, Source
 from bot.runner.syntax.module import Unit
+from bot.runner.syntax.nodes import span
 
 MAX_ENTRIES = 5
 MAX_USERS = 40
@@ -35,11 +36,7 @@ class Target:
 
     @cached_property
     def owner(self) -> Unit | None:
-        """The class of whose objects it is a method."""
-        head = self.new.module.text[self.new.span[0] :].partition(f"{self.new.name}(")[0]
-        is_static = re.search(r"@(static|class)method|\bstatic\s", head)
-        owner = self.new.module.by_names.get(self.new.scope) if self.new.scope and not is_static else None
-        return owner if owner and owner.kind == "group" else None
+        return owner_of(self.new)
 
     @cached_property
     def siblings(self) -> list[Unit]:
@@ -53,6 +50,14 @@ class Target:
         return Hints(old, new, has_one_number_type=self.new.module.language.name != "python")
 
 
+def owner_of(unit: Unit) -> Unit | None:
+    """The class of whose objects it is a method."""
+    head = unit.module.text[unit.span[0] : span(unit.label or unit.nodes[0])[0]]
+    is_static = re.search(r"@(static|class)method|\bstatic\s", head)
+    owner = unit.module.by_names.get(unit.scope) if unit.scope and not is_static else None
+    return owner if owner and owner.kind == "group" and re.search(r"\bclass\b", owner.text) else None
+
+
 def is_public(unit: Unit) -> bool:
     if unit.module.language.name != "python" and not _is_exported(unit):
         return False
@@ -64,10 +69,14 @@ def _is_exported(unit: Unit) -> bool:
     ways = (
         rf"\bexport\s+(default\s+)?((async|abstract|function\*?|class|const|let|var)\s+)*{name}\b",
         rf"(\bexport|\bexports\s*=)\s*\{{[^;]*?\b{name}\b",
-        rf"\bexports(\.\w+)?\s*=\s*{name}\b|\bexports\.{name}\b",
+        rf"\bexports(\.\w+)?\s*=\s*{name}\b|\bexports\.{name}\b|\bexport\s+default\s+\{{[^;]*?\b{name}\b",
     )
     is_hidden = re.match(r"(private|protected)\b", unit.text)
-    return not is_hidden and any(re.search(way, unit.module.text) for way in ways)
+    is_inline = any(
+        o.text().startswith(("export ", "module.exports"))
+        for o in (unit.nodes[0], *unit.nodes[0].ancestors()[:-1])
+    )
+    return not is_hidden and (is_inline or any(re.search(way, unit.module.text) for way in ways))
 
 
 def _related(units: list[Unit]) -> list[Unit]:

@@ -47,8 +47,17 @@ class Instruments:
     def __init__(self, edits: Iterable[Edit], all_old: list[Unit]) -> None:
         self._numbers = count()
         self._old_literals = literals_of(all_old)
-        self.splices: dict[Unit, list[Splice]] = defaultdict(list)
+        self._wraps: dict[Unit, list[list[Splice]]] = defaultdict(list)
         self.goals = {edit: self._goals(edit) for edit in edits}
+
+    @property
+    def splices(self) -> dict[Unit, list[Splice]]:
+        """Where several begin or end at one place, the outer one opens first and closes last."""
+        found = {}
+        for unit, wraps in self._wraps.items():
+            nested = sorted(wraps, key=lambda pair: (pair[0].start, -pair[1].start))
+            found[unit] = [*(closing for _, closing in nested[::-1]), *(opening for opening, _ in nested)]
+        return found
 
     def _goals(self, edit: Edit) -> Goals:
         new, old, goals = edit.new, edit.old, Goals()
@@ -71,16 +80,15 @@ class Instruments:
 
     def _ran(self, unit: Unit, statement: SgNode) -> int:
         number = next(self._numbers)
-        self.splices[unit] += unit.module.language.before(statement, f"__tddbot_ran__({number})")
+        self._wraps[unit].append(unit.module.language.before(statement, f"__tddbot_ran__({number})"))
         return number
 
     def _probe(self, unit: Unit, name: str, node: SgNode) -> int:
         number = next(self._numbers)
-        self.splices[unit] += wrap(node, f" __tddbot_{name}__({number}, (", "))")
+        self._wraps[unit].append(wrap(node, f" __tddbot_{name}__({number}, (", "))"))
         return number
 
     def _cover(self, goals: Goals, unit: Unit, statement: SgNode, tokens: list[Token]) -> None:
-        """Outer nodes come first, and every probe closes alike, so that nested ones fit together."""
         language = unit.module.language
         if is_guarded(statement, unit):
             goals.is_out_of_reach = True

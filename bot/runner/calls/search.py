@@ -54,7 +54,7 @@ class Search:
         self._exact = set(map(key, exact))
         self._tried: set[str] = set()
         self._near: set[str] = set()
-        self._followed: set[Attempt] = set()
+        self._followed = set(map(key, scripts.seeds))
         self.attempts: list[Attempt] = []
 
     def first_round(self) -> list[Node]:
@@ -75,11 +75,12 @@ class Search:
             for probe in sorted(missing)
             for nearest in _nearest(agreeing, probe)
         ]
-        leads = [one for one in _firsts(agreeing) if one not in self._followed][-MAX_LEADS:]
-        self._followed.update(leads)
+        varied = [one for one in agreeing if self._spelling(one.script) in self._followed]
+        leads = [one for one in _firsts([*varied, *agreeing]) if one not in varied][-MAX_LEADS:]
+        self._followed.update(self._spelling(lead.script) for lead in leads)
         seeds = [lead.script for lead in leads]
         ways = [in_turns(aimed), in_turns(map(self._scripts.around, seeds)), self._scripts.farther(seeds)]
-        return self._ordered(self._untried(in_turns(ways), self._budget))
+        return self._ordered(self._untried(in_turns(ways), self._budget * 2 // 3))
 
     def learn(self, scripts: list[Node], old: list[Answer | None], new: list[Answer | None]) -> None:
         for script, before, after in zip(scripts, old, new, strict=True):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from bot.runner.adapters.base import Adapter, Request, Test
 from bot.runner.calls.signature import label_of
-from bot.runner.calls.values import Node, parse, relabelled, script
+from bot.runner.calls.values import Node, key, parse, relabelled, script
 from bot.runner.calls.witness import Answer
 from bot.runner.change.source import Edit, Source
 from bot.runner.git import Overlay
@@ -53,12 +53,14 @@ class Sides:
             {"label": label_of(u), "path": u.module.path, "name": u.name, "lines": [u.lines[0], u.lines[-1]]}
             for u in units
         ]
-        found = []
-        for row in self._ask({}, {"record": wanted}, tests) if tests else ():
+        found = {}
+        for index, row in enumerate(self._ask({}, {"record": wanted}, tests) if tests and units else ()):
             self._setting = row.get("setting", self._setting)
             with suppress(KeyError, TypeError, ValueError):
-                found.append(Recording(row["target"], script(*map(parse, row["steps"])), row["exact"]))
-        return found
+                # A later row about the same life of an object continues an earlier one.
+                steps, life = script(*map(parse, row["steps"])), row.get("life", index)
+                found[row["target"], life] = Recording(row["target"], steps, bool(row["exact"]))
+        return sorted(set(found.values()), key=lambda one: (one.label, key(one.script), one.is_exact))
 
     def play(
         self, side: Side, batches: Sequence[Sequence[Play]], hash_seed: int = 0

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from bot.runner.calls.values import UNSEEN, Node, Value, clipped, key, kind_of, parse, show
+from bot.runner.calls.values import UNSEEN, Node, Value, clipped, key, kind_of, parse, show, walk
 
 TOLERANCE = 1e-9
 _MISUSE = {"TypeError", "AttributeError", "KeyError", "IndexError", "StopIteration", "AssertionError"}
 _MISUSE |= {"NameError", "UnboundLocalError", "ImportError", "ModuleNotFoundError", "ReferenceError"}
 _MISUSE |= {"OverflowError", "NotImplementedError", "RuntimeError", "RangeError", "Unreachable"}
 _ABSENT = {"Unreachable", "ImportError", "ModuleNotFoundError"}
+_SEEN = ("steps", "state", "asides")
 
 Answer = dict[str, Any]
 """`steps`, `state`, `asides` and the probes' reports. Just `end` if the script was refused or ran out."""
@@ -46,6 +47,10 @@ def contrast(old: Answer | None, new: Answer | None, is_recorded: bool, has_no_o
         is_one_sided = "skipped" not in ends and ends[0] != ends[1] and ends[0] != "exhausted"
         return Contrast(is_compared=False, is_in_doubt=is_one_sided)
     reading = _Reading(has_no_order)
+    if (seen := [old.get(part) for part in _SEEN]) == [new.get(part) for part in _SEEN]:
+        errors = [_error(parse(step["result"])) for step in old["steps"] if "'error'" in str(step)]
+        if not any(errors) and "unseen" not in str(seen) and "'state'" not in str(old["steps"]):
+            return Contrast(has_result=True)
     for index, (before, after) in enumerate(zip(old["steps"], new["steps"], strict=False)):
         if not reading.step(index, before, after, is_recorded):
             return reading.found
@@ -64,7 +69,10 @@ class _Reading:
         failed, fails = _error(before), _error(after)
         if failed and _is_misuse(failed):
             is_same = fails is not None and fails.label == failed.label
-            found.is_lenient, found.is_compared = not is_same, is_same and found.is_compared
+            found.is_lenient, found.is_compared = not is_same, is_same and found.has_result
+            return False
+        if not is_recorded and before != after and any(map(_is_nonsense, walk(before))):
+            found.is_lenient, found.is_compared = True, False
             return False
         if fails and (fails.label in _ABSENT or (failed and failed.label != fails.label and not is_recorded)):
             found.is_lenient, found.is_compared = True, False
@@ -128,6 +136,11 @@ class _Reading:
 
 def _error(value: Value) -> Node | None:
     return value if isinstance(value, Node) and value.kind == "error" else None
+
+
+def _is_nonsense(part: Value) -> bool:
+    """What JavaScript makes of an input where Python would raise an error."""
+    return part == Node("float", "NaN") or (isinstance(part, str) and ("NaN" in part or "undefined" in part))
 
 
 def _is_misuse(error: Node) -> bool:

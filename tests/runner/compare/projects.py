@@ -15,6 +15,13 @@ PYTHON = {
     "tests": "tests/test_{name}.py",
     "test": "from kit import {name} as m\n\ndef test_it():\n    {test}\n",
 }
+JAVASCRIPT = {
+    "files": {"package.json": '{"scripts": {"test": "node --test"}}'},
+    "source": "src/{name}.{suffix}",
+    "tests": "test/{name}.test.mjs",
+    "test": "import test from 'node:test';\nimport assert from 'node:assert/strict';\n"
+    "import * as m from '../{source}';\ntest('it', async () => {{ {test} }});\n",
+}
 
 
 def load(language):
@@ -28,6 +35,9 @@ def build(repo, cases, layout=PYTHON):
         tests = layout["tests"].format(name=name)
         files |= {source: case["code"], tests: layout["test"].format(name=name, source=source, **case)}
         edits += [(source, old, new) for old, new in case["edit"]]
+        if not case["test"]:
+            del files[tests]
+            continue
         added[tests] = case.get("new_test", "")
     repo.mkdir()
     git(repo, "init", "-q", "-b", "main")

@@ -1,5 +1,6 @@
 """What the adapters of JavaScript's test runners share."""
 
+import copy
 import json
 import os
 import re
@@ -7,13 +8,15 @@ import shlex
 import shutil
 from abc import abstractmethod
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from bot.rules.findings import CannotJudge
 from bot.rules.problems import RUNNER_MISSING
-from bot.runner.adapters.base import Adapter, Request, Run, Suite, Test
+from bot.runner.adapters.base import Adapter, Request, Run, Suite, Test, read_rows
 from bot.runner.adapters.javascript import scripts
+from bot.runner.adapters.javascript.calls import reporting
 from bot.runner.adapters.javascript.detection import CODE, TEST_FILE, runner_of
 from bot.runner.adapters.javascript.naming import Naming
 from bot.runner.adapters.javascript.packages import drop_build_output, link_packages
@@ -99,7 +102,7 @@ class JavaScriptAdapter(Adapter):
         files = (
             None if request.tests is None else sorted({str(self.tree.folder / t.file) for t in request.tests})
         )
-        (folder / "order.json").write_text(json.dumps({"files": files}))
+        (folder / "order.json").write_text(json.dumps({"files": files, "altered": bool(self.tree.overlay)}))
         if any(step.builds for step in steps):
             drop_build_output(self.tree, self.suite.root)
         commands = [
@@ -119,6 +122,27 @@ class JavaScriptAdapter(Adapter):
         self.learn(reader)
         shutil.rmtree(folder, ignore_errors=True)
         return run
+
+    def calls(self, order: Mapping[str, Any], request: Request) -> list[dict[str, Any]]:
+        folder, inside = self.new_folder(), self.inside / "calls"
+        if "record" in order:
+            self.tree.switch(
+                reporting(self.naming, self.tree.known_paths, order["record"], request.tests or ())
+            )
+            project, recording = self.suite.project, copy.copy(self)
+            options = project.env.get("NODE_OPTIONS", self.tree.host.environment.get("NODE_OPTIONS", ""))
+            recorder = json.dumps(str(inside / "recorder.cjs"), ensure_ascii=False)
+            env = {"NODE_OPTIONS": f"--require={recorder} {options}", "TDDBOT_CALLS": str(folder / "answers")}
+            recording.suite = replace(
+                self.suite, project=project.model_copy(update={"env": project.env | env})
+            )
+            recording.run(request)
+        else:
+            (folder / "order.json").write_text(json.dumps(order))
+            self.execute(
+                ["node", str(inside / "replay.cjs"), str(folder), str(self.tree.folder)], request.timeout
+            )
+        return read_rows(folder / "answers")
 
     def learn(self, reader: Reader) -> None:
         """Keep what one run has shown that makes the next quicker."""
