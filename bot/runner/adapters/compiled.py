@@ -1,20 +1,15 @@
 """What runners of compiled languages share: test code that does not compile fails only the tests in it."""
 
-import shutil
 import time
 from abc import abstractmethod
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from bot.rules.findings import CannotJudge
-from bot.rules.problems import RUNNER_MISSING
-from bot.runner import process
-from bot.runner.adapters.base import Adapter, Request, Result, Run, Test, read_report
-from bot.runner.process import Finished
+from bot.runner.adapters.base import Request, Result, Run, Test
+from bot.runner.adapters.command import CommandAdapter
 from bot.runner.syntax import parse
 from bot.runner.syntax.module import Module, Unit
 from bot.runner.syntax.nodes import span
@@ -40,7 +35,7 @@ class Attempt:
     rejections: list[Rejection] = field(default_factory=list)
 
 
-class CompiledAdapter(Adapter):
+class CompiledAdapter(CommandAdapter):
     @abstractmethod
     def attempt(self, request: Request) -> Attempt:
         """Build the tree as it stands and run what was built. The rest fails, file by file."""
@@ -59,7 +54,7 @@ class CompiledAdapter(Adapter):
                 self._leave_out(
                     unit, Result("failed", "missing", message, unit.line), request, left_out, faults
                 )
-            self.add_files(_without(rejected))
+            self.replace_files(_without(rejected))
         # Code that does not compile is a failure even if no test needed it.
         attempt.run.results |= left_out.results or (faults.results if request.tests is None else {})
         return attempt.run
@@ -90,31 +85,6 @@ class CompiledAdapter(Adapter):
     def module(self, path: str) -> Module | None:
         """A file as it now stands."""
         return _parse(path, self.tree.read(path))
-
-    def add_files(self, files: Mapping[str, bytes]) -> None:
-        self.tree.switch({**self.tree.overlay, **files})
-
-    def relative(self, path: Path) -> str:
-        """As the repository names it. A path outside stays absolute, and so matches no file."""
-        path = path.resolve()
-        return str(
-            PurePosixPath(
-                path.relative_to(self.tree.folder) if path.is_relative_to(self.tree.folder) else path
-            )
-        )
-
-    def capture(self, argv: Sequence[str], timeout: float, env: Mapping[str, str]) -> tuple[Finished, str]:
-        """With all that the command printed, where `Finished` keeps only the end."""
-        folder = self.new_folder()
-        log = folder / "output"
-        redirected = ["sh", "-c", 'exec "$@" >"$0" 2>&1', str(log), *argv]
-        finished = process.run(self.launch(redirected, env), timeout, folder)
-        output = read_report(log).decode(errors="replace")
-        shutil.rmtree(folder, ignore_errors=True)
-        if finished.exit_code == 127:
-            message = f"The {self.suite.project.adapter} tests need a program that is not on PATH."
-            raise CannotJudge(RUNNER_MISSING.finding(message, detail=output[-2000:]))
-        return finished, output
 
 
 def _units_at(module: Module, rejection: Rejection) -> list[Unit]:

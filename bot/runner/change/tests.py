@@ -166,10 +166,10 @@ class Tests:
     @cached_property
     def _unread_checks(self) -> dict[Side, int]:
         paths = self.change.changed("test")
-        texts = {
-            side: (self.change.read(side, path) or b"" for path in paths) for side in self.change.commits
+        return {
+            side: sum(len(_CHECKING.findall(self.change.read(side, path) or b"")) for path in paths)
+            for side in self.change.commits
         }
-        return {side: sum(len(_CHECKING.findall(text)) for text in found) for side, found in texts.items()}
 
     def _reads_changed_data(self, test: Test, units: list[Unit]) -> bool:
         if not self._data:

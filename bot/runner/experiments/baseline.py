@@ -1,6 +1,7 @@
 """Which tests the base has, found with as little running as the runner allows."""
 
 from collections import Counter
+from dataclasses import replace
 
 from bot.rules.findings import CannotJudge
 from bot.rules.problems import BASE_BROKEN
@@ -34,7 +35,8 @@ def _infer(change: Change, lab: Lab, head: Run, suite: str) -> Run:
     shared = [path for path in change.changed("test") if change.module("head", path) and path not in reported]
     is_opaque = suite in lab.head.adapters and not lab.head.adapters[suite].languages
     if is_opaque or (files and (change.settings or any(path in change.files["base"] for path in shared))):
-        return Run(results={t: found for t, found in lab.run_base(None).results.items() if t.suite == suite})
+        whole = lab.run_base(None)
+        return replace(whole, results={t: found for t, found in whole.results.items() if t.suite == suite})
     counts = Counter(test.file for test in mine if test.names)
     doubtful = [path for path in files if _has_changed_tests(change, path) or not counts[path]]
     listed = {t: dict.fromkeys(found, Result("listed")) for t, found in mine.items() if t.file in files}

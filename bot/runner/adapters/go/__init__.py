@@ -52,7 +52,7 @@ class GoTest(CompiledAdapter):
     def run(self, request: Request) -> Run:
         events = self.new_folder() / "events"
         if instruments := self._instruments(events):
-            self.add_files(instruments)
+            self.replace_files(instruments)
         run = super().run(request)
         run.wronged = False
         for line in read_report(events).decode(errors="replace").splitlines():
