@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import time
 import tomllib
 from collections import Counter, defaultdict
@@ -172,7 +173,7 @@ class Cargo(CompiledAdapter):
     ) -> None:
         command = self.suite.project.test_command or "cargo test --workspace"
         cargo, _, own = f"{command} ".partition(" -- ")
-        argv = self.shell(f'{cargo} {" ".join(_OPTIONS)} "$@" {own} #', *options, "--", *_HARNESS, *filters)
+        argv = self.shell(cargo, *_OPTIONS, *options, "--", *_HARNESS, *shlex.split(own), *filters)
         finished, output = self.capture(argv, deadline - time.monotonic(), self._variables)
         found = report.read(output)
         if not finished.stopped and any(len(binary.running) > 1 for binary in found.binaries):

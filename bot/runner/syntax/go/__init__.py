@@ -118,9 +118,10 @@ class Go(Language):
         ]
 
     def asides(self, unit: Unit) -> list[SgNode]:
-        if unit.kind == "value" and unit.body and _NEW_ERROR.match(unit.body.text()):
-            return [unit.body]
-        found = [call for call in unit.find(self.calls) if _LOGS.match(call.text())]
+        calls = unit.find(self.calls)
+        found = [call for call in calls if _LOGS.match(call.text())]
+        errors = (call.field("arguments") for call in calls if _NEW_ERROR.match(call.text()))
+        found += [wording for arguments in errors if arguments for wording in self.named(arguments)[:1]]
         for branch in unit.find(frozenset(self.conditions)):
             condition, block = branch.field("condition"), branch.field("consequence")
             if not (condition and block and (error := _HAS_ERROR.fullmatch(condition.text()))):

@@ -54,16 +54,16 @@ def _equality(node: SgNode, result: SgNode, expected: SgNode) -> Check:
     if result.text() == expected.text():
         return Check(node, Strength.NONE)
     is_partial = _PROJECTION.fullmatch(result.text()) or expected.kind() == "boolean_literal"
-    return Check(node, Strength.PARTIAL if is_partial else Strength.EXACT, expected)
+    strength = Strength.PARTIAL if is_partial else Strength.EXACT
+    return Check(node, strength, expected if _is_spelled_out(expected) else None)
 
 
 def _is_spelled_out(value: SgNode) -> bool:
-    """It is made of literals, variants and constants, or is named for being what is expected."""
-    words = [word.text() for word in find(value, {"identifier"})]
-    return all(word[0].isupper() or word.startswith(("expected", "want")) for word in words) and not any(
-        field_text(call, "function").rpartition("::")[2][:1].islower()
-        for call in find(value, {"call_expression"})
-    )
+    """It is made of literals, variants and constructors, or is named for being what is expected."""
+    callees = (call.field("function") for call in find(value, {"call_expression"}))
+    methods = [callee.field("name") for callee in callees if callee and callee.text()[0].isupper()]
+    words = (word.text() for word in find(value, {"identifier"}) if word not in methods)
+    return all(word[0].isupper() or word.startswith(("expected", "want")) for word in words)
 
 
 def _is_swallowed(node: SgNode) -> bool:
