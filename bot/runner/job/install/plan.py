@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from bot.rules.config import Config, Project
 from bot.rules.findings import CannotJudge
 from bot.rules.job_problems import INSTALL_FAILED
+from bot.runner.adapters import adapter_named
 from bot.runner.job.install.node import is_node, node_steps, workspace_of
 from bot.runner.job.install.python import is_python, python_steps
 from bot.runner.job.install.steps import Root, Step
@@ -28,8 +29,6 @@ _INSTALL_INPUTS = (
     # Extensions are compiled at install, so the head's build of one would hide what the base did.
     *("*.c", "*.cc", "*.cpp", "*.h", "*.hpp", "*.pyx", "*.pxd", "meson.build", "CMakeLists.txt"),
 )
-# Any other adapter may run anything, and gets all that its folder has a manifest for.
-_NEEDS = {"pytest": "python", "vitest": "node", "jest": "node", "node": "node", "go": "go", "cargo": "rust"}
 
 
 def plan(top: Root, projects: Collection[Project], own_command: str | None) -> list[tuple[Path, Step]]:
@@ -50,15 +49,16 @@ def _installs(top: Root, project: Project) -> Iterator[tuple[Root, Callable[[Roo
     # A project may exist on one side only.
     if not folder.is_dir():
         return
-    here, needed = replace(top, folder=folder), _NEEDS.get(project.adapter)
+    here, needed = replace(top, folder=folder), adapter_named(project.adapter).languages
 
     def nearest(language: str, fits: Callable[[Root], bool]) -> Root | None:
-        return next(filter(fits, (here, *here.above)), None) if needed in (language, None) else None
+        # An adapter that names no language may run anything, and gets all that its folder has a manifest for.
+        return next(filter(fits, (here, *here.above)), None) if language in needed or not needed else None
 
     # Tests with no manifest at all still need pytest.
-    if needed == "python" or nearest("python", is_python):
+    if needed == ("python",) or nearest("python", is_python):
         yield here if is_python(here) else top, python_steps
-    if root := nearest("node", is_node):
+    if root := nearest("javascript", is_node):
         yield workspace_of(root), node_steps
     if root := nearest("go", lambda root: root.has("go.mod", "go.work")):
         yield root, _go_steps
