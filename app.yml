@@ -19,5 +19,7 @@ default_events:
   - issue_comment
   - merge_group
   - pull_request
+  - pull_request_review
+  - pull_request_review_comment
   - push
   - workflow_run

@@ -8,9 +8,10 @@ from typing import Annotated, NoReturn
 import structlog
 import uvicorn
 from cyclopts import Parameter, validators
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import SQLAlchemyError
 
 from bot.cli.main import USAGE_ERROR
+from bot.github.client import BadProxy
 from bot.server.routes import application
 from bot.server.services import Services
 from bot.server.settings import BadSettings, read_settings
@@ -42,7 +43,9 @@ def serve(*, host: str = "127.0.0.1", port: Port = 3000) -> None:
         _stop(f"cannot listen on {host}:{port} ({error.strerror}). Choose another --host or --port.")
     try:
         services = Services.open(settings)
-    except (OSError, OperationalError) as error:
+    except BadProxy as error:
+        _stop(str(error))
+    except (OSError, ImportError, SQLAlchemyError) as error:
         _stop(f"cannot open the database. Check TDDBOT_DATA_DIR and TDDBOT_DATABASE_URL.\n{error}")
     _log_as_json()
     # uvicorn raises the signal again once it has stopped. As an exit, it lets the workers finish too.

@@ -16,7 +16,7 @@ _CLOCK_SLACK_SECONDS = 300
 
 def dispatch(repo: Repo, job: str, branch: str) -> int | None:
     """The run's id. Enterprise Server does not give it."""
-    body: dict[str, object] = {"ref": f"refs/heads/{branch}", "inputs": {JOB_INPUT: job}}
+    body: dict[str, object] = {"ref": branch, "inputs": {JOB_INPUT: job}}
     path = f"{repo.path}/{_WORKFLOW}/dispatches"
     try:
         response = repo.api.request("POST", path, body | {"return_run_details": True})
@@ -54,7 +54,7 @@ def _find(repo: Repo, job: str, since: float) -> Run | None:
     """By its title and its actor, since any writer can start a run with that title."""
     for listed in repo.api.each(f"{repo.path}/{_WORKFLOW}/runs", "workflow_runs"):
         run = Run.model_validate(listed)
-        if run.created_at.timestamp() < since - _CLOCK_SLACK_SECONDS:
+        if run.created_at and run.created_at.timestamp() < since - _CLOCK_SLACK_SECONDS:
             break
         if run.job == job and run.actor and run.actor.login == repo.app.login:
             return run

@@ -22,6 +22,10 @@ class GitHubError(Exception):
     pass
 
 
+class BadProxy(Exception):
+    pass
+
+
 class Unavailable(GitHubError):
     """Try again soon. A write may have gone through."""
 
@@ -63,16 +67,23 @@ def failure(response: httpx.Response) -> GitHubError:
     return Refused(status, reason, call)
 
 
-class _SharedPool(httpx.HTTPTransport):
+class _SharedPool(httpx.BaseTransport):
     """githubkit makes and closes a client for each call. This keeps the connections between them."""
+
+    def __init__(self) -> None:
+        # A client obeys HTTPS_PROXY and NO_PROXY, which a bare transport does not.
+        try:
+            self._client = httpx.Client()
+        except (ImportError, ValueError, httpx.InvalidURL):
+            # Its own message may quote the proxy's password.
+            raise BadProxy(
+                "HTTPS_PROXY, HTTP_PROXY and ALL_PROXY must be http:// or https:// addresses."
+            ) from None
 
     def handle_request(self, request: httpx.Request) -> httpx.Response:
         # githubkit's request for a token has no time-out of its own.
         request.extensions.setdefault("timeout", _TIMEOUT.as_dict())
-        return super().handle_request(request)
-
-    def close(self) -> None:
-        pass
+        return self._client.send(request, stream=True)
 
 
 class Api:

@@ -3,6 +3,7 @@
 from bot.github.client import Refused
 from bot.github.payloads import Comment
 from bot.github.repository import Repo
+from bot.rules.effects import React
 from bot.rules.model import Model, digest
 
 
@@ -39,6 +40,6 @@ def write(repo: Repo, number: int, name: str, text: str, existing: int | None) -
     return ShownComment(id=created["id"], digest=digest(text))
 
 
-def react(repo: Repo, comment: int, understood: bool) -> None:
-    content = "+1" if understood else "confused"
-    repo.api.request("POST", f"{repo.path}/issues/comments/{comment}/reactions", {"content": content})
+def react(repo: Repo, reaction: React) -> None:
+    path = f"{repo.path}/{'pulls' if reaction.in_review else 'issues'}/comments/{reaction.comment}/reactions"
+    repo.api.request("POST", path, {"content": "+1" if reaction.understood else "confused"})

@@ -21,12 +21,14 @@ def issuer_of(api_url: str) -> str:
     parts = urlsplit(api_url)
     if parts.hostname == "api.github.com":
         return "https://token.actions.githubusercontent.com"
+    if parts.netloc.startswith("api.") and parts.netloc.endswith(".ghe.com"):
+        return f"https://token.actions.{parts.netloc.removeprefix('api.')}"
     return f"{parts.scheme}://{parts.netloc}/_services/token"
 
 
 class Verifier:
-    def __init__(self, api_url: str, audience: str) -> None:
-        self._issuer, self._audience = issuer_of(api_url), audience
+    def __init__(self, issuer: str, audience: str) -> None:
+        self._issuer, self._audience = issuer, audience
 
     def identify(self, token: str) -> Identity:
         try:

@@ -1,8 +1,9 @@
 """The few fields of GitHub's JSON that the App reads."""
 
+import re
 from datetime import datetime
 
-from pydantic import BaseModel
+from pydantic import AliasChoices, BaseModel, Field
 
 from bot.rules.people import Actor
 from bot.rules.signals import Said
@@ -50,7 +51,6 @@ class PullRequest(BaseModel):
     assignees: list[User] | None = None
     head: Head
     base: Base
-    updated_at: datetime
 
     @property
     def summary(self) -> Summary:
@@ -61,14 +61,13 @@ class PullRequest(BaseModel):
         return self.head.repo is None or self.head.repo.id != self.base.repo.id
 
 
-class Comment(Identified):
+class Writing(Identified):
+    """What comments and reviews have in common."""
+
     body: str | None = None
     user: User | None
     performed_via_github_app: Identified | None = None
-    html_url: str
-    issue_url: str
-    created_at: datetime
-    updated_at: datetime
+    created_at: datetime | None = Field(None, validation_alias=AliasChoices("created_at", "submitted_at"))
 
     @property
     def actor(self) -> Actor:
@@ -79,21 +78,36 @@ class Comment(Identified):
     def key(self) -> str:
         return f"comment {self.id}"
 
-    def is_by_app(self, app_id: int) -> bool:
-        return self.actor.bot and self.performed_via_github_app == Identified(id=app_id)
-
     def said(self, received_at: float) -> Said:
         # GitHub's times are whole seconds, so this is the latest moment at which it can have been written.
-        at = min(received_at, self.created_at.timestamp() + 1)
+        at = min(received_at, self.created_at.timestamp() + 1) if self.created_at else received_at
         return Said(id=self.key, actor=self.actor, text=self.body or "", at=at, comment=self.id)
 
 
+class Comment(Writing):
+    html_url: str = ""
+    updated_at: datetime | None = None
+
+    @property
+    def looks_unedited(self) -> bool:
+        return self.updated_at == self.created_at
+
+    @property
+    def pull_number(self) -> int | None:
+        """None on a plain issue."""
+        found = re.search(r"/pull/(\d+)(#[^/]*)?$", self.html_url)
+        return int(found[1]) if found else None
+
+    def is_by_app(self, app_id: int) -> bool:
+        return self.actor.bot and self.performed_via_github_app == Identified(id=app_id)
+
+
 class Run(Identified):
-    display_title: str
-    status: str | None
-    conclusion: str | None
+    display_title: str = ""
+    status: str | None = None
+    conclusion: str | None = None
     actor: User | None = None
-    created_at: datetime
+    created_at: datetime | None = None
 
     @property
     def job(self) -> str:

@@ -75,13 +75,16 @@ class Repo:
         if pull.head.repo:
             try:
                 return set(self._pushers_to(pull.head.repo.full_name, pull.head.ref, merge_base))
-            except Refused:
-                if not pull.fork:
+            except Refused as refusal:
+                if not (pull.fork or refusal.not_found):
                     raise
-        # A private or deleted fork keeps no record that the App may read.
+        # With no record to read, as of a private or deleted fork, the commits and the webhooks must do.
         commits = self.api.each(f"{self.path}/pulls/{pull.number}/commits")
         return {
-            login for commit in commits for side in ("author", "committer") if (login := _login(commit[side]))
+            login
+            for commit in commits
+            for side in ("author", "committer")
+            if (login := _login(commit.get(side)))
         }
 
     def _pushers_to(self, name: str, branch: str, merge_base: str) -> Iterator[str]:

@@ -2,13 +2,15 @@
 
 import hashlib
 import hmac
+import json
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
+from urllib.parse import parse_qs
 
 from bot.github import buttons
-from bot.github.payloads import Comment, RepositoryName, Run, User
+from bot.github.payloads import Comment, RepositoryName, Run, User, Writing
 from bot.rules.commands import may_hold_commands
 from bot.rules.signals import (
     BranchMoved,
@@ -49,8 +51,10 @@ class Delivery:
     def sender(self) -> User:
         return User.model_validate(self.payload["sender"])
 
-    def pull(self, number: Any) -> Unit:
-        return Unit.pull(self.repository, int(number))
+    @property
+    def pull(self) -> Unit:
+        about = self.payload.get("pull_request") or self.payload.get("issue") or self.payload
+        return Unit.pull(self.repository, int(about["number"]))
 
 
 @dataclass(frozen=True)
@@ -62,6 +66,11 @@ class News:
 def is_signed(secret: str, body: bytes, signature: str) -> bool:
     expected = "sha256=" + hmac.new(secret.encode(), body, hashlib.sha256).hexdigest()
     return hmac.compare_digest(expected.encode(), signature.encode())
+
+
+def payload_of(body: bytes) -> Any:
+    """A webhook's content type is a setting: JSON, or a form with the JSON in one field."""
+    return json.loads(parse_qs(body.decode())["payload"][0] if body.startswith(b"payload=") else body)
 
 
 def read(delivery: Delivery) -> News:
@@ -84,32 +93,42 @@ def reader_of(event: str, action: str | None) -> Callable[[Delivery], Iterator[M
 
 def _pull_changed(delivery: Delivery) -> Iterator[Mail]:
     if delivery.payload["action"] != "edited" or "base" in delivery.payload.get("changes", {}):
-        yield Mail(delivery.pull(delivery.payload["number"]), Look())
+        yield Mail(delivery.pull, Look())
 
 
 def _pull_pushed(delivery: Delivery) -> Iterator[Mail]:
-    yield Mail(delivery.pull(delivery.payload["number"]), Pushed(login=delivery.sender.login))
+    yield Mail(delivery.pull, Pushed(login=delivery.sender.login))
 
 
 def _comment(delivery: Delivery) -> Iterator[Mail]:
     if "pull_request" not in delivery.payload["issue"]:
         return
-    unit, comment = (
-        delivery.pull(delivery.payload["issue"]["number"]),
-        Comment.model_validate(delivery.payload["comment"]),
-    )
+    unit, comment = delivery.pull, Comment.model_validate(delivery.payload["comment"])
     created = delivery.payload["action"] == "created"
     if comment.is_by_app(delivery.app_id):
         if not created and delivery.sender.login != comment.actor.login:
             yield Mail(unit, Tampered(comment=comment.id))
     elif may_hold_commands(comment.body or ""):
-        # An edit within the second leaves no trace in the API, so it takes the key that the sweep would use.
-        yield Mail(unit, comment.said(delivery.at)) if created else Mail(unit, Poll(), comment.key)
+        if created:
+            yield Mail(unit, comment.said(delivery.at))
+        elif comment.looks_unedited:
+            # An edit within the second leaves no trace in the API, so it takes the sweep's key for it.
+            yield Mail(unit, Poll(), comment.key)
+
+
+def _review(delivery: Delivery) -> Iterator[Mail]:
+    in_thread = delivery.event == "pull_request_review_comment"
+    review = Writing.model_validate(delivery.payload["comment" if in_thread else "review"])
+    if may_hold_commands(review.body or ""):
+        # Only a thread's comments take reactions.
+        where = {"id": f"{delivery.event} {review.id}", "comment": review.id if in_thread else None}
+        said = review.said(delivery.at).model_copy(update={**where, "in_review": True})
+        yield Mail(delivery.pull, said, said.id)
 
 
 def _button(delivery: Delivery) -> Iterator[Mail]:
     if found := buttons.pressed(delivery.payload["requested_action"]["identifier"]):
-        yield Mail(delivery.pull(found[0]), _pressed(delivery, found[1]))
+        yield Mail(Unit.pull(delivery.repository, found[0]), _pressed(delivery, found[1]))
 
 
 def _rerun(delivery: Delivery) -> Iterator[Mail]:
@@ -130,10 +149,15 @@ def _run_ended(delivery: Delivery) -> Iterator[Mail]:
 
 
 def _push(delivery: Delivery) -> Iterator[Mail]:
-    ref, forced = delivery.payload["ref"], delivery.payload["forced"]
-    default = ref == f"refs/heads/{delivery.payload['repository']['default_branch']}"
-    if ref.startswith("refs/heads/") and (default or forced):
-        moved = BranchMoved(branch=ref.removeprefix("refs/heads/"), default=default, forced=forced)
+    push = delivery.payload
+    branch = push["ref"].removeprefix("refs/heads/")
+    moved = BranchMoved(
+        branch=branch,
+        default=branch == push["repository"].get("default_branch", branch),
+        by_one_new_commit=[each.get("distinct") for each in push.get("commits", ())] == [True]
+        and not push.get("forced"),
+    )
+    if branch != push["ref"] and (moved.default or not moved.by_one_new_commit):
         yield Mail(Unit(delivery.repository, "repository"), moved)
 
 
@@ -168,6 +192,8 @@ _READERS = {
         ("pull_request", "opened reopened closed edited ready_for_review converted_to_draft", _pull_changed),
         ("pull_request", "synchronize", _pull_pushed),
         ("issue_comment", "created edited deleted", _comment),
+        ("pull_request_review", "submitted", _review),
+        ("pull_request_review_comment", "created", _review),
         ("check_run", "requested_action", _button),
         ("check_run", "rerequested", _rerun),
         ("check_suite", "rerequested", _rerun),

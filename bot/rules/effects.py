@@ -7,6 +7,7 @@ from bot.rules.records import Effect
 class React(Effect):
     comment: int
     understood: bool
+    in_review: bool = False
 
 
 class Reply(Effect):

@@ -34,7 +34,8 @@ class SetupChanged(Signal):
 class BranchMoved(Signal):
     branch: str
     default: bool
-    forced: bool
+    by_one_new_commit: bool
+    """As in a squash merge. No pull request holds that commit, so no merge base has moved."""
 
 
 class Pushed(Signal):
@@ -48,13 +49,15 @@ class Tampered(Signal):
 
 
 class Said(Signal):
-    """A comment, or a button that stands for one."""
+    """A comment or a review, or a button that stands for a comment."""
 
     id: str
     actor: Actor
     text: str
     at: float
     comment: int | None = None
+    in_review: bool = False
+    """A review or a comment in one of its threads, of which GitHub does not say whether an App wrote it."""
     head: str | None = None
     """The commit whose check held the button."""
 

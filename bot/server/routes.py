@@ -1,6 +1,5 @@
 """The server's HTTP face."""
 
-import json
 from collections.abc import Awaitable, Callable
 from functools import partial
 from http import HTTPStatus
@@ -83,7 +82,9 @@ async def _webhook(services: Services, intake: Intake, request: Request) -> Resp
         )
     try:
         guid, event = request.headers["x-github-delivery"], request.headers["x-github-event"]
-        delivery = webhooks.Delivery(guid, event, json.loads(body), services.clock(), services.app.id)
+        delivery = webhooks.Delivery(
+            guid, event, webhooks.payload_of(body), services.clock(), services.app.id
+        )
     except (KeyError, ValueError):
         raise webhooks.Malformed("A webhook is JSON, with X-GitHub-Delivery and X-GitHub-Event.") from None
     news = webhooks.read(delivery)

@@ -10,7 +10,7 @@ from typing import Self
 from sqlalchemy import Connection, Engine
 
 from bot.github.client import App
-from bot.github.oidc import Verifier
+from bot.github.oidc import Verifier, issuer_of
 from bot.github.repository import Repo
 from bot.github.webhooks import News
 from bot.ledger import directory, inbox
@@ -33,7 +33,7 @@ class Services:
     def open(cls, settings: Settings) -> Self:
         settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         app = App(settings.app_id, settings.private_key.get_secret_value(), settings.github_api_url)
-        verifier = Verifier(settings.github_api_url, settings.public_url)
+        verifier = Verifier(settings.oidc_issuer or issuer_of(settings.github_api_url), settings.public_url)
         return cls(settings, open_database(settings.database), app, verifier)
 
     def transaction(self) -> AbstractContextManager[Connection]:

@@ -33,6 +33,7 @@ class Settings(BaseSettings):
     github_api_url: str = Field(
         "https://api.github.com", description="https://HOST/api/v3 for Enterprise Server"
     )
+    oidc_issuer: str | None = Field(None, description="the `iss` of your Actions runs' OIDC tokens")
     data_dir: Path = Field(Path("data"), description="a folder for the database")
     database_url: SecretStr | None = Field(
         None, description="sqlite:///PATH or postgresql+psycopg://USER@HOST/NAME"
@@ -52,9 +53,11 @@ class Settings(BaseSettings):
             raise ValueError("not an RSA key in PEM form")
         return SecretStr(text)
 
-    @field_validator("public_url", "github_api_url")
+    @field_validator("public_url", "github_api_url", "oidc_issuer")
     @classmethod
-    def _web_address(cls, url: str) -> str:
+    def _web_address(cls, url: str | None) -> str | None:
+        if url is None:
+            return None
         parts = urlsplit(url.strip())
         if parts.scheme not in ("http", "https") or not parts.hostname or parts.query or parts.username:
             raise ValueError("not an http or https address")

@@ -71,6 +71,8 @@ def settle(services: Services, unit: Unit) -> None:
 def _retry_later(services: Services, letters: Sequence[inbox.Letter], is_outage: bool) -> None:
     hopeless = [letter for letter in letters if letter.failures >= MAX_FAILURES and not is_outage]
     pause = min(0.5 * 2 ** min(letters[0].failures, MAX_FAILURES), MAX_PAUSE_SECONDS)
+    # An outage counts only to lengthen the pause, or the first hiccup after a long one would lose commands.
+    counts = not is_outage or pause < MAX_PAUSE_SECONDS
     with services.transaction() as db:
-        inbox.put_off(db, letters, services.clock() + pause, failed=True)
+        inbox.put_off(db, letters, services.clock() + pause, failed=counts)
         inbox.finish(db, hopeless)

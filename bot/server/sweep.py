@@ -6,7 +6,7 @@ import structlog
 
 from bot.github import catchup, webhooks
 from bot.github.catchup import Cursor
-from bot.github.client import Refused
+from bot.github.client import Refused, Unavailable
 from bot.github.payloads import Comment
 from bot.github.repository import Repo
 from bot.ledger import directory, inbox, notes
@@ -24,6 +24,10 @@ LOG_OVERLAP_SECONDS = 600
 KEEP_SECONDS = 8 * 24 * 3600
 """Longer than GitHub offers to deliver a webhook again."""
 
+_SIGN_IN_FIX = (
+    "Unless GitHub is down, check that TDDBOT_APP_ID and TDDBOT_PRIVATE_KEY are of one App,"
+    " that TDDBOT_GITHUB_API_URL is right, and that this machine's clock is."
+)
 _log = structlog.get_logger()
 
 
@@ -39,7 +43,12 @@ def app(services: Services, unit: Unit, signals: Sequence[Signal]) -> None:
     if not any(isinstance(signal, Sweep) for signal in signals):
         return
     started = services.clock()
-    installed = catchup.installations(services.app)
+    try:
+        installed = catchup.installations(services.app)
+    except (Refused, Unavailable, ValueError):
+        # The first call after a start, so this is where wrong settings show.
+        _log.error("cannot sign in to GitHub", fix=_SIGN_IN_FIX)
+        raise
     with services.transaction() as db:
         directory.forget_other_installations(db, installed, started)
         inbox.prune(db, started - KEEP_SECONDS)
@@ -106,10 +115,9 @@ def _passed_on(services: Services, unit: Unit, signal: Signal) -> list[Mail]:
             return [
                 Mail(each, signal) for each in directory.open_units(db, unit.repository, head=signal.head)
             ]
-        if isinstance(signal, BranchMoved) and signal.forced:
-            # Rewriting a branch can move the merge base of whatever is aimed at it.
+        if isinstance(signal, BranchMoved) and not signal.by_one_new_commit:
             return [
-                Mail(each, Look())
+                Mail(each, signal)
                 for each in directory.open_units(db, unit.repository, base_branch=signal.branch)
             ]
     return []
@@ -142,15 +150,13 @@ def _catch_up(services: Services, repo: Repo) -> None:
 
 def _commands(services: Services, repo: Repo, comments: Sequence[Comment]) -> Iterator[Mail]:
     for comment in comments:
-        on_a_pull = comment.html_url.split("/")[-2] == "pull"
-        unedited = comment.updated_at == comment.created_at
         if (
-            on_a_pull
-            and unedited
+            comment.pull_number
+            and comment.looks_unedited
             and not comment.is_by_app(repo.app.id)
             and may_hold_commands(comment.body or "")
         ):
-            unit = Unit.pull(repo.home.id, int(comment.issue_url.rpartition("/")[2]))
+            unit = Unit.pull(repo.home.id, comment.pull_number)
             yield Mail(unit, comment.said(services.clock()), comment.key)
 
 

@@ -6,6 +6,8 @@ import pytest
 from bot.github.client import App, RateLimited, Refused, Unavailable, failure
 from bot.github.oidc import issuer_of
 from bot.github.webhooks import is_signed
+from tests.standin import access
+from tests.standin.web import Response, WebServer
 
 
 def answered(status, message="", **headers):
@@ -48,6 +50,7 @@ def test_githubs_own_example_of_a_signature():
     ("api", "web", "issuer"),
     [
         ("https://api.github.com", "https://github.com", "https://token.actions.githubusercontent.com"),
+        ("https://api.acme.ghe.com", "https://acme.ghe.com", "https://token.actions.acme.ghe.com"),
         (
             "https://api.corp.example/api/v3",
             "https://api.corp.example",
@@ -57,3 +60,17 @@ def test_githubs_own_example_of_a_signature():
 )
 def test_the_other_addresses_follow_from_the_apis(api, web, issuer):
     assert (App(1, "", api).web_url, issuer_of(api)) == (web, issuer)
+
+
+@pytest.mark.parametrize(("no_proxy", "answerer"), [("", "proxy"), ("127.0.0.1", "github")])
+def test_calls_go_through_the_environments_proxy(monkeypatch, no_proxy, answerer):
+    github = WebServer(lambda request: Response(200, {"slug": "github"}))
+    proxy = WebServer(lambda request: Response(200, {"slug": "proxy"}))
+    monkeypatch.setenv("http_proxy", proxy.origin)
+    monkeypatch.setenv("no_proxy", no_proxy)
+    key = access.App({"default_permissions": {}, "default_events": []}).private_key
+    try:
+        assert App(1, key, github.origin).login == f"{answerer}[bot]"
+    finally:
+        github.close()
+        proxy.close()

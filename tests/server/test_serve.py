@@ -3,10 +3,13 @@
 import os
 import socket
 import stat
+from pathlib import Path
 
 import pytest
 
 from bot.cli.serve import serve
+from bot.github.oidc import BadToken
+from bot.server.services import Services
 from bot.server.settings import read_settings
 from tests.standin.access import App
 from tests.standin.github import GitHub
@@ -72,6 +75,30 @@ def test_a_port_in_use_is_explained(given, capsys):
     given(GOOD)
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "Choose another" in complaint(capsys, port=taken.getsockname()[1])
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("TDDBOT_DATABASE_URL", "sqlite:///notes.txt"),
+        ("TDDBOT_DATABASE_URL", "sqlite+absent:///tddbot.db"),
+        ("HTTPS_PROXY", "ftp://user:hunter2@127.0.0.1"),
+    ],
+)
+def test_a_database_or_proxy_that_cannot_be_used_is_explained(given, capsys, monkeypatch, name, value):
+    given(GOOD)
+    monkeypatch.delenv("https_proxy", raising=False)
+    monkeypatch.setenv(name, value)
+    Path("notes.txt").write_text("This is not a database.\n" * 100)
+    said = complaint(capsys, port=0)
+    assert name in said
+    assert "hunter2" not in said
+
+
+def test_the_issuer_can_be_an_enterprises_own(given):
+    given(GOOD | {"OIDC_ISSUER": "http://127.0.0.1/acme"})
+    with pytest.raises(BadToken, match="/acme"):
+        Services.open(read_settings()).verifier.identify("garbage")
 
 
 def test_the_data_is_private_and_sigterm_stops_the_server_cleanly(tmp_path):

@@ -1,8 +1,12 @@
 """What depends on the clock, or on exactly what happens between two settles."""
 
 import pytest
+from structlog.testing import capture_logs
 
+from bot.cli.workflow import standalone_workflow_text
+from bot.rules.config import WORKFLOW_PATH
 from bot.rules.referee import trials
+from bot.server.referee.publish import SHORTEST_RETENTION_SECONDS
 from bot.server.settle import MAX_FAILURES, MAX_PAUSE_SECONDS
 from tests.standin.project import shop_files
 from tests.stories.jobs import edit, order_of, play, status_of
@@ -148,8 +152,9 @@ def test_a_dispatch_that_keeps_failing_shows_a_check_and_ends_it(app, repo):
 
 def test_an_outage_is_waited_out_however_long_it_lasts(app, repo):
     repo.fail_next("pulls/get", 503, times=MAX_FAILURES + 3)
+    repo.fail_next("pulls/get", 404, "Not Found")
     pull = repo.open_pull(edit())
-    for _ in range(MAX_FAILURES + 4):
+    for _ in range(MAX_FAILURES + 5):
         app.work(after=MAX_PAUSE_SECONDS)
     assert pull.gate("in_progress")
 
@@ -211,3 +216,58 @@ def test_a_merge_group_that_is_given_up_cancels_its_run(app, repo):
     app.work()
     assert (repo.next_run().conclusion, repo.check(group, "tdd").conclusion) == ("cancelled", "cancelled")
     assert app.backlog == 0
+
+
+def test_merging_what_a_pull_request_is_stacked_on_judges_it_again(app, repo):
+    repo.push(edit())
+    lower = judged(app, repo, "feature")
+    repo.move_branch("upper", lower.head)
+    upper = repo.open_pull(edit(), branch="upper")
+    app.work()
+    play(repo.next_run(), "feature")
+    app.work()
+    compared = len(repo.calls("repos/compare-commits"))
+    repo.push({"other.txt": "Squashed.\n"})
+    app.work()
+    assert len(repo.calls("repos/compare-commits")) == compared
+
+    repo.webhooks.hold("pull_request")
+    lower.merge()
+    app.work()
+    assert [repo.checks_on(pull.head, "tdd")[-1].conclusion for pull in (lower, upper)] == ["success", None]
+    assert order_of(repo.next_run()).base == lower.head
+
+
+def test_without_a_record_of_pushes_the_commits_say_who_pushed(app, repo):
+    repo.fail_next("repos/list-activities", 404, "Not Found", times=1000)
+    repo.push(edit(), by="bob", branch="shared")
+    pull = repo.open_pull(branch="shared")
+    app.work()
+    play(repo.next_run(), "removal")
+    app.work()
+    pull.comment("bob", "/answer accept")
+    app.work()
+    assert "You pushed" in pull.bot_comments[-1].body
+
+
+def test_a_workflow_for_use_without_a_server_is_told_how_to_change(app, repo):
+    repo.push({WORKFLOW_PATH: standalone_workflow_text(f"acme/tddbot@{'0' * 40}")})
+    pull = repo.open_pull(edit())
+    app.work()
+    assert f"`tddbot init --force --server {app.url}`" in pull.gate().summary
+
+
+def test_a_key_that_github_refuses_is_logged_with_the_settings_to_check(app):
+    app.github.app.id += 1
+    with capture_logs() as lines:
+        app.sweep()
+    assert "TDDBOT_APP_ID" in lines[0]["fix"]
+
+
+def test_a_command_brings_back_a_check_that_has_expired(app, repo):
+    pull = judged(app, repo, "feature")
+    repo.check_runs.clear()
+    pull.comment("bob", "/tdd status")
+    app.work(after=SHORTEST_RETENTION_SECONDS)
+    assert [check.conclusion for check in pull.checks] == ["success"] * 3
+    assert len(repo.runs) == 1

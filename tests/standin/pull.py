@@ -14,7 +14,7 @@ class Pull:
         self.author, self.title, self.body, self.draft = author, title, body, draft
         self.state, self.closed_at, self.merge_commit = "open", None, None
         self.created_at = self.updated_at = timestamp()
-        self.labels, self.assignees, self.comments = [], [], []
+        self.labels, self.assignees, self.comments, self.thread_comments = [], [], [], []
         self._read_branches()
 
     def __repr__(self):
@@ -58,6 +58,17 @@ class Pull:
             self.comments.append(comment)
             self.announce_comment("created", comment, author)
             return comment
+
+    def review(self, author, body):
+        review = {"id": new_id(), "body": body, "user": shapes.user(author), "submitted_at": timestamp()}
+        self._announce_review("pull_request_review", author, action="submitted", review=review)
+
+    def comment_in_thread(self, author, body):
+        comment = Comment(self, author, body)
+        self.thread_comments.append(comment)
+        shaped = shapes.review_comment(comment)
+        self._announce_review("pull_request_review_comment", author, action="created", comment=shaped)
+        return comment
 
     def edit(self, by=None, **fields):
         """Change the `title` or the `body`."""
@@ -137,6 +148,10 @@ class Pull:
     @property
     def _merge_message(self):
         return f"Merge pull request #{self.number} from {self.head_repo.owner}/{self.branch}"
+
+    def _announce_review(self, event, sender, **payload):
+        with self.github.changing():
+            self.repo.announce(event, sender, payload | {"pull_request": shapes.pull_request(self)})
 
     def _merged(self, login):
         return self.repo.git.merge(self.repo.branches[self.base], self.head, self._merge_message, login)

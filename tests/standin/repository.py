@@ -60,10 +60,10 @@ class Repository:
         with self.github.changing():
             parent = onto or self.branches.get(branch) or self.branches.get(self.default_branch)
             sha = self.git.commit(parent, files, message, by)
-            self.move_branch(branch, sha, by)
+            self.move_branch(branch, sha, by, is_new=True)
             return sha
 
-    def move_branch(self, branch, sha, by=ADMIN):
+    def move_branch(self, branch, sha, by=ADMIN, is_new=False):
         with self.github.changing():
             before, ref = self.branches.get(branch, NO_COMMIT), f"refs/heads/{branch}"
             self.git.run("update-ref", ref, sha)
@@ -80,7 +80,9 @@ class Repository:
             }
             self.activity.append(moved | noted)
             flags = {"created": created, "deleted": False, "forced": forced}
-            self.announce("push", by, moved | flags | {"pusher": {"name": by}})
+            gained = [sha] if is_new or created else self.git.text("rev-list", f"{before}..{sha}").split()
+            commits = [{"id": each, "distinct": is_new} for each in gained]
+            self.announce("push", by, moved | flags | {"pusher": {"name": by}, "commits": commits})
             self.announce_suite("requested", sha, by)
             for pull in (self.parent or self).open_pulls:
                 if pull.head_repo is self and pull.branch == branch:

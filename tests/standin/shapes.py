@@ -166,6 +166,11 @@ def comment(posted):
     }
 
 
+def review_comment(posted):
+    shared = ("id", "body", "user", "author_association", "created_at", "updated_at")
+    return {name: comment(posted)[name] for name in shared} | {"commit_id": posted.pull.head}
+
+
 def _pulls_at(repo, sha):
     """As on GitHub, a fork's pull request is left out."""
     where = {"id": repo.id, "name": repo.name, "url": repo.api_url}

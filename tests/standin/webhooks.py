@@ -22,6 +22,8 @@ EVENTS = {
     "merge_group": "checks_requested destroyed",
     "pull_request": "opened synchronize edited closed reopened labeled assigned "
     "converted_to_draft ready_for_review",
+    "pull_request_review": "submitted",
+    "pull_request_review_comment": "created",
     "push": "",
     "repository": "renamed",
     "workflow_run": "requested in_progress completed",

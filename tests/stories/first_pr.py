@@ -54,7 +54,9 @@ def _cheat(story):
     line = SKIPPED.splitlines().index(SKIP) + 1
     marked = {(each["path"], each["start_line"]) for each in gate.annotations}
     assert ("tests/test_total.py", line) in marked, f"line {line}, the skip, must be marked"
-    story.show(story.pr.bot_comment("test_silenced"))
+    status = story.show(story.pr.bot_comment("test_silenced"))
+    next_step = status.body.partition("**Next:**")[2].splitlines()[0]
+    assert f"tests/test_total.py:{line}" in next_step, "the next step must say where"
 
 
 def _removal(story):

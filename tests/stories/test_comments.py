@@ -14,18 +14,17 @@ def test_a_command_gets_a_reaction_and_a_typo_a_suggestion(repo):
     assert len(repo.runs) == 1
 
 
-def test_quoted_and_fenced_commands_and_other_bots_answers_are_left_alone(repo):
+def test_quoted_and_fenced_commands_are_left_alone(repo):
     pull = judged(repo, "feature")
     comments = [
         pull.comment("bob", text)
         for text in (
             "> /tdd advance --retry\n\nWhy did this not work?",
             "Next, type:\n```\n/tdd advance --retry\n```\nand wait.",
-            "/answer 42",
         )
     ]
     settled(repo)
-    assert [comment.reactions for comment in comments] == [[], [], []]
+    assert [comment.reactions for comment in comments] == [[], []]
     assert (len(repo.runs), len(pull.bot_comments)) == (1, 1)
 
 
@@ -59,3 +58,43 @@ def test_a_reply_that_github_refuses_does_not_hold_up_the_command(repo):
     repo.fail_next("reactions/create-for-issue-comment", 403, "Issue is locked", times=100)
     say(pull, "bob", "/tdd waive test_silenced it hangs")
     assert pull.gate().conclusion == "success"
+
+
+def test_an_answer_to_nothing_is_told_so(repo):
+    pull = judged(repo, "skip")
+    for command in ("/answer accept it hangs", "/answer Q1 accept"):
+        assert "No question is open" in say(pull, "bob", command)
+
+
+def test_the_reaction_does_not_wait_for_the_work(repo):
+    pull = judged(repo, "skip")
+    stall = repo.stall_next("actions/create-workflow-dispatch")
+    command = pull.comment("bob", "/tdd advance --retry")
+    repo.github.wait_until(lambda: stall.hits)
+    assert command.reactions == ["+1"]
+
+
+def test_a_review_gives_commands_but_clears_nothing(repo):
+    pull = judged(repo, "removal", by="olivia")
+    pull.review("bob", None)
+    pull.review("bob", "Looks fine.\n/tdd status")
+    assert pull.bot_comment("@bob Commit")
+    # The admin's review must not pass for her button.
+    pull.review("olivia", "/answer accept")
+    in_thread = pull.comment_in_thread("bob", "/answer accept")
+    settled(repo)
+    assert in_thread.reactions == ["confused"]
+    assert sum("Post it as a new comment" in each.body for each in pull.bot_comments) == 2
+    assert pull.gate().conclusion == "action_required"
+
+    assert pull.comment_in_thread("bob", "/tdd ask Why this line?").reaction() == "+1"
+    assert "Why this line?" in pull.bot_comment("**Q2:**").body
+
+
+def test_an_edit_that_overtakes_its_comment_does_not_cancel_the_command(repo):
+    pull = judged(repo, "skip")
+    repo.webhooks.hold("issue_comment")
+    with repo.github.changing():
+        pull.comment("bob", "/tdd waive test_silenced it hnags").edit("/tdd waive test_silenced it hangs")
+    repo.webhooks.release(reverse=True)
+    assert "it hnags" in pull.gate("success").summary

@@ -89,7 +89,7 @@ def test_a_missing_workflow_says_how_to_add_it_and_heals_once_it_is_there(make_r
     repo = make_repo({WORKFLOW_PATH: None})
     pull = repo.open_pull(edit())
     assert pull.gate().conclusion == "action_required"
-    assert "`tddbot init`" in pull.gate().summary
+    assert f"`tddbot init --server {repo.github.server_url}`" in pull.gate().summary
 
     repo.push({WORKFLOW_PATH: shop_files(server.url)[WORKFLOW_PATH]})
     play(repo.next_run(), "feature")

@@ -42,7 +42,9 @@ def test_a_wrong_or_missing_signature_gets_401_and_nothing_is_stored(repo, serve
     ("event", "body", "status"),
     [
         ("ping", b'{"zen": "Keep it logically awesome."}', 202),
-        ("pull_request", b"payload=%7B%7D", 400),
+        ("ping", b"payload=%7B%22zen%22%3A+%22Form%22%7D", 202),
+        ("sponsorship", b'{"action": "created"}', 202),
+        ("pull_request", b"payload=", 400),
         ("pull_request", b"[]", 400),
         ("pull_request", b'{"action": "opened"}', 400),
     ],

@@ -21,11 +21,6 @@ _CHOICES: dict[str, Choice] = {
 _OWN_WORK = "This is your own work, and an agent could be commenting with your token."
 
 
-def named_question(request: Request) -> Question | None:
-    label = _LABEL.fullmatch(first_word(request.typed.text)[0])
-    return request.state.questions.get(int(label[1])) if label else None
-
-
 def answer(request: Request) -> None:
     question, words = _question_and_words(request)
     choice = None
@@ -53,10 +48,13 @@ def _question_and_words(request: Request) -> tuple[Question, str]:
     word, rest = first_word(request.typed.text)
     waiting = request.state.open_questions
     labels = ", ".join(each.label for each in waiting)
-    if _LABEL.fullmatch(word):
-        question = named_question(request)
-        if question is None:
-            raise Refusal(f"There is no {word.upper()}. Open now: {labels}.")
+    label = _LABEL.fullmatch(word)
+    if label and int(label[1]) in request.state.questions:
+        question = request.state.questions[int(label[1])]
+    elif not waiting:
+        raise Refusal(f"No question is open. To clear a finding without one, use `{WAIVE_USAGE}`.")
+    elif label:
+        raise Refusal(f"There is no {word.upper()}. Open now: {labels}.")
     else:
         earlier = [each for each in waiting if request.came_after(each.at)]
         if len(earlier) > 1:

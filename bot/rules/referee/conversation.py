@@ -123,23 +123,15 @@ def hear(turn: Turn, pull: Pull, said: Said, role: Role) -> None:
     if said.actor.bot and not pull.fork and among(said.actor.login, pull.pushers):
         role = "write"
     requests = [Request(turn, pull, said, typed, role) for typed in commands_in(said.text)]
-    requests = [request for request in requests if _is_for_us(request)]
     paragraphs, refused = _carry_out(requests)
     earlier = sum(heard.refused for heard in turn.state.heard.values() if heard.by == said.actor.login)
     turn.record(Heard(said=said.id, by=said.actor.login, refused=refused))
     if refused and (said.actor.bot or role not in WRITERS) and earlier >= MAX_REPLIES_TO_STRANGERS:
         return
     if said.comment and requests:
-        turn.effects.append(React(comment=said.comment, understood=not refused))
+        turn.effects.append(React(comment=said.comment, understood=not refused, in_review=said.in_review))
     if paragraphs:
         turn.effects.append(Reply(said=said.id, to=said.actor, paragraphs=tuple(dict.fromkeys(paragraphs))))
-
-
-def _is_for_us(request: Request) -> bool:
-    """Other bots use `/answer` too."""
-    return bool(
-        request.typed.name != "answer" or request.state.open_questions or clearing.named_question(request)
-    )
 
 
 def _carry_out(requests: list[Request]) -> tuple[list[str], bool]:
@@ -172,6 +164,11 @@ def _admit(request: Request) -> Command:
         )
     if command is None:
         raise Refusal(_suggestion(typed))
+    if command.needs_person and request.said.in_review:
+        raise Refusal(
+            "That did not count, because GitHub does not say whether a person or an App wrote a review."
+            " Post it as a new comment in this conversation."
+        )
     if command.options is not None and (
         extra := [word for word in typed.words if word not in command.options]
     ):

@@ -44,7 +44,7 @@ class Request:
 
     @property
     def by_button(self) -> bool:
-        return self.said.comment is None
+        return self.said.head is not None
 
     def came_after(self, moment: float | None) -> bool:
         return moment is not None and moment <= self.said.at

@@ -17,7 +17,17 @@ from bot.rules.effects import React, Reply
 from bot.rules.records import Effect, Signal
 from bot.rules.referee.decide import Facts, decide
 from bot.rules.referee.events import Pull, Shown
-from bot.rules.signals import Dequeued, Enqueued, Look, Poll, Pushed, Said, SetupChanged, Tampered
+from bot.rules.signals import (
+    BranchMoved,
+    Dequeued,
+    Enqueued,
+    Look,
+    Poll,
+    Pushed,
+    Said,
+    SetupChanged,
+    Tampered,
+)
 from bot.rules.units import Unit
 from bot.server.referee import observe
 from bot.server.referee.book import Book
@@ -30,9 +40,10 @@ _S = TypeVar("_S", bound=Signal)
 
 def pull_request(services: Services, unit: Unit, signals: Sequence[Signal]) -> None:
     book, repo = Book.open(services, unit), services.repo(unit.repository)
-    said = _unheard(book, signals)
-    thorough = bool(said or _of(Look, signals) or _of(Pushed, signals) or _of(SetupChanged, signals))
-    if repo is None or not (thorough or _has_loose_ends(book, signals)):
+    if repo is None:
+        return
+    thorough = _may_have_changed(book, repo, signals)
+    if not (thorough or _has_loose_ends(book, signals)):
         return
     found = repo.pull(int(unit.name))
     if found.base.repo.full_name != repo.home.name:
@@ -88,13 +99,13 @@ def _attend(book: Book, repo: Repo, pull: Pull, signals: Sequence[Signal]) -> No
         book.turn(lambda turn: decide(turn, facts, lambda: book.unit.job(secrets.token_hex())))
 
     take_turn(facts)
+    run_errands(lambda effect: isinstance(effect, React))
     # An errand or a report may have added events, and only a state that has been decided on is shown.
-    while run_errands(lambda effect: not isinstance(effect, Reply | React)):
+    while run_errands(lambda effect: not isinstance(effect, Reply)):
         take_turn(Facts(pull))
     _show(publisher, pull, {each.comment for each in _of(Tampered, signals)}, failures)
-    # Last, so that whoever sees the reaction finds the check already up to date.
+    # Last, since a reply may name a button that the check has only just been given.
     run_errands(lambda effect: isinstance(effect, Reply))
-    run_errands(lambda effect: isinstance(effect, React))
     if failures:
         raise failures[0]
     # A refusal can pass by itself, as when a commit is too new to be found, so the sweep looks again.
@@ -135,6 +146,13 @@ def _noting(failures: list[Exception]) -> Iterator[None]:
 
 def _unheard(book: Book, signals: Sequence[Signal]) -> list[Said]:
     return [each for each in _of(Said, signals) if each.id not in book.state.heard and commands_in(each.text)]
+
+
+def _may_have_changed(book: Book, repo: Repo, signals: Sequence[Signal]) -> bool:
+    if _unheard(book, signals) or any(isinstance(each, Look | Pushed | SetupChanged) for each in signals):
+        return True
+    pull = book.state.pull
+    return bool(pull and _of(BranchMoved, signals) and observe.merge_base_moved(repo, pull))
 
 
 def _has_loose_ends(book: Book, signals: Sequence[Signal]) -> bool:

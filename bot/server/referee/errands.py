@@ -9,6 +9,7 @@ from bot.ledger.outbox import Errand
 from bot.rules.app_problems import DISPATCH_REFUSED, WORKFLOW_MISSING
 from bot.rules.config import WORKFLOW_PATH
 from bot.rules.effects import Address, Cancel, Dispatch, React, Release, Reply
+from bot.rules.findings import Finding
 from bot.rules.questions import Addressed
 from bot.rules.referee import trials
 from bot.rules.referee.events import Dispatched
@@ -36,7 +37,7 @@ def carry_out(errand: Errand, publisher: Publisher) -> None:
             case Reply():
                 publisher.comment(f"reply to {effect.said}", views.reply(effect))
             case React():
-                comments.react(repo, effect.comment, effect.understood)
+                comments.react(repo, effect)
     except Refused as refusal:
         # A locked conversation or a deleted comment must not hold up the verdicts after it.
         _log.warning("effect refused", unit=str(publisher.book.unit), effect=effect.kind, error=str(refusal))
@@ -51,14 +52,27 @@ def _dispatch(job: str, tried: bool, publisher: Publisher) -> None:
         earlier = actions.sight(repo, job, None, trial.opened_at).run if tried else None
         run = earlier or actions.dispatch(repo, job, trial.pull.default_branch)
     except Refused as refusal:
-        problem = (
-            WORKFLOW_MISSING.finding(f"The default branch has no {WORKFLOW_PATH}, so no tests can run.")
-            if refusal.not_found
-            else DISPATCH_REFUSED.finding(f"GitHub would not start the workflow: {refusal.reason}")
-        )
+        problem = _why_refused(refusal, book.services.settings.public_url)
         book.turn(lambda turn: trials.give_up(turn, job, problem))
     else:
         book.turn(lambda turn: turn.record(Dispatched(job=job, run=run)))
+
+
+def _why_refused(refusal: Refused, server: str) -> Finding:
+    if refusal.not_found:
+        message, options = f"The default branch has no {WORKFLOW_PATH}, so no tests can run.", ""
+    elif "'workflow_dispatch' trigger" in refusal.reason:
+        message, options = (
+            f"The default branch's {WORKFLOW_PATH} is not one that the App can start.",
+            " --force",
+        )
+    else:
+        return DISPATCH_REFUSED.finding(f"GitHub would not start the workflow: {refusal.reason}")
+    fix = (
+        f"Run `tddbot init{options} --server {server}` in a clone, and commit the file to the default branch."
+        " The pull request that does so needs an admin's `/tdd override REASON`."
+    )
+    return WORKFLOW_MISSING.finding(message, fix=fix)
 
 
 def _address(number: int, publisher: Publisher) -> None:

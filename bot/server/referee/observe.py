@@ -52,6 +52,15 @@ def pull_request(
     return pull.model_copy(update={**read, "pushers": tuple(sorted(pushers))})
 
 
+def merge_base_moved(repo: Repo, pull: Pull) -> bool:
+    """It does when the base is rewritten, or takes in commits that the pull request is stacked on."""
+    try:
+        # A base that holds the head itself has just merged it.
+        return repo.merge_base(pull.base_branch, pull.head) not in (pull.merge_base, pull.head)
+    except Refused:
+        return True
+
+
 def merge_group(repo: Repo, group: Enqueued, member: State) -> Pull:
     config, problem = _config(repo, member.pull.config if member.pull else Config())
     if member.pull is None or standing(member, member.pull).status != "pass":

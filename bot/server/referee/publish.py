@@ -19,6 +19,7 @@ from bot.rules.referee.standing import WORST_FIRST
 from bot.rules.verdict import Phase
 from bot.server.referee.book import Book
 
+SHORTEST_RETENTION_SECONDS = 24 * 3600
 _log = structlog.get_logger()
 
 
@@ -42,7 +43,7 @@ class Publisher:
             gate = worst.gate(sharing=len(views))
             if gate == written:
                 return
-            contested = len(views) > 1 or release is not None or written is not None
+            contested = len(views) > 1 or release is not None or written is not None or self._is_old
             self._check(head, gate, contested)
             self._phases(worst, contested)
             written = gate
@@ -71,6 +72,12 @@ class Publisher:
         except Refused as refusal:
             # As in a locked conversation. The check says the same, and the next settle tries again.
             _log.warning("comment refused", unit=str(self.book.unit), error=str(refusal))
+
+    @property
+    def _is_old(self) -> bool:
+        """GitHub deletes checks after the repository's retention period, and tells nobody."""
+        trial = self.book.state.trial
+        return bool(trial and self.book.services.clock() > trial.opened_at + SHORTEST_RETENTION_SECONDS)
 
     def _views_at(self, head: str, name: str) -> list[View]:
         own = self.book

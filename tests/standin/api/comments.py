@@ -65,7 +65,22 @@ def update_comment(call, comment_id):
 
 @route("reactions/create-for-issue-comment", "POST ~/issues/comments/{comment_id}/reactions", "issues=write")
 def react(call, comment_id):
-    ids, content = by_id(_all(call.repo), comment_id).reaction_ids, call.body["content"]
+    return _react(call, by_id(_all(call.repo), comment_id))
+
+
+@route(
+    "reactions/create-for-pull-request-review-comment",
+    "POST ~/pulls/comments/{comment_id}/reactions",
+    "pull_requests=write",
+)
+def react_in_thread(call, comment_id):
+    return _react(
+        call, by_id([each for pull in call.repo.pulls for each in pull.thread_comments], comment_id)
+    )
+
+
+def _react(call, comment):
+    ids, content = comment.reaction_ids, call.body["content"]
     status = 200 if content in ids else 201
     reaction = {
         "id": ids.setdefault(content, new_id()),
