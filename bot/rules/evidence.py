@@ -181,6 +181,8 @@ class CodeChange(Model):
     """Whether any test runs it at all, if that can be told."""
     noticed: bool | None = None
     """Whether any test fails when just this change is taken back, if that was tried."""
+    ignored_inputs: tuple[str, ...] = ()
+    """New parameters and options that a red test gives, and that the code never reads."""
     unproven: bool = False
     """No red test has shown, by failing on a value, that it checks this function."""
     mutants: tuple[Mutant, ...] = ()

@@ -184,9 +184,9 @@ def _is_consulted(change: Change, path: str) -> bool:
     before, after = (change.read(side, path) for side in ("base", "head"))
     if before is None or after is None or b"".join(before.split()) == b"".join(after.split()):
         return False
-    name = path.rpartition("/")[2]
-    readers = change.mentioning("head", [f"{lead}{name}{quote}" for quote in "\"'" for lead in (quote, "/")])
-    return name.endswith(_DATA) and any(change.roles.of(reader) == "source" for reader in readers)
+    return path.endswith(_DATA) and any(
+        change.roles.of(reader) == "source" for reader in change.readers(path)
+    )
 
 
 def _is_read(change: Change, path: str) -> bool:

@@ -112,6 +112,8 @@ class Request:
     """None is the whole suite, as the project runs it. An adapter may run more than it is asked to."""
     fail_fast: bool = False
     """One failure is all that is wanted."""
+    disguised: bool = False
+    """Hide from the code under test whatever shows that a test runner is at work."""
     probed: Mapping[str, bytes] = field(default_factory=dict)
     """Source files with probes in them. The tree holds them already, unless the adapter `probes_on_load`."""
 
@@ -153,6 +155,7 @@ class Adapter(ABC):
 
     probes_on_load: ClassVar[bool] = False
     """It swaps probes in as files load, so the one run of the whole suite also tells what is reached."""
+    can_disguise: ClassVar[bool] = False
     languages: ClassVar[tuple[str, ...]] = ()
     """The names of the languages whose probes and mutants it can run."""
     manifests: ClassVar[tuple[str, ...]] = ()

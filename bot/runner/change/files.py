@@ -15,6 +15,8 @@ from bot.runner.suites import owners
 from bot.runner.syntax import language_of, parse
 from bot.runner.syntax.module import Module, Unit
 
+MAX_TRACED = 20
+
 
 class Change:
     def __init__(
@@ -39,6 +41,15 @@ class Change:
         generated = [artifact.path for artifact in self.config.artifact.values() if artifact.generated]
         self.roles = Roles(self.suites, self.known_paths, reported, [*self.config.bot.vendored, *generated])
         self._roles = {path: self.roles.of(path) for path in self.paths}
+        for path in self.changed("data")[:MAX_TRACED]:
+            readers = {self.roles.of(reader) for reader in self.readers(path)}
+            if "test" in readers and "source" not in readers:
+                self._roles[path] = "test"
+
+    def readers(self, path: str) -> list[str]:
+        """The files that name this one in a string."""
+        name = path.rpartition("/")[2]
+        return self.mentioning("head", [f"{lead}{name}{quote}" for quote in "\"'" for lead in (quote, "/")])
 
     def changed(self, *roles: Role) -> list[str]:
         return [path for path, role in self._roles.items() if role in roles]

@@ -14,7 +14,10 @@ from bot.runner.syntax import language_of
 Role = Literal["test", "source", "data", "docs", "tooling"]
 """`test` includes helpers, fixtures and their data. `data` is what the source may read."""
 
-_TEST_FOLDERS = {"test", "tests", "testing", "spec", "specs", "e2e", "t"}
+_TEST_FOLDERS = {"test", "tests", "e2e"}
+_LIKELY_TEST_FOLDER = re.compile(
+    r"t|it|specs?|checks?|unit|integration|functional|acceptance|test.*|.*[_-]tests?"
+)
 _SUPPORT_FOLDERS = {"testdata", "__tests__", "__mocks__", "__snapshots__", "__fixtures__"}
 _SUPPORT_FOLDERS |= {"testutil", "testutils", "testhelper", "testhelpers"}
 _TOOLING_FOLDERS = {"doc", "docs", "example", "examples", "bench", "benches", "benchmark", "benchmarks"}
@@ -23,37 +26,7 @@ _TOOLING_NAME = re.compile(
     r"(setup|noxfile|tasks|fabfile|versioneer)\.py|build\.rs|.*\.(config|conf)\.\w+|\..*"
 )
 _DOCS = {".md", ".rst", ".adoc", ".mdx", ".markdown"}
-_CODE = {
-    ".py",
-    ".pyx",
-    ".js",
-    ".jsx",
-    ".mjs",
-    ".cjs",
-    ".ts",
-    ".tsx",
-    ".vue",
-    ".svelte",
-    ".go",
-    ".rs",
-    ".c",
-    ".h",
-}
-_CODE |= {
-    ".cc",
-    ".cpp",
-    ".hpp",
-    ".cs",
-    ".java",
-    ".kt",
-    ".scala",
-    ".swift",
-    ".rb",
-    ".php",
-    ".ex",
-    ".lua",
-    ".sh",
-}
+_CODE = re.compile(r"\.(pyx|vue|svelte|c|h|cc|cpp|hpp|cs|java|kt|scala|swift|rb|php|ex|lua|sh)")
 
 
 class Roles:
@@ -70,7 +43,21 @@ class Roles:
         folders = {
             folder for path in paths if self.holds_tests(path) for folder in PurePosixPath(path).parents
         }
-        self._test_folders = {folder for folder in folders if folder.name.lower() in _TEST_FOLDERS}
+        self._test_folders = {folder for folder in folders if self._is_test_folder(folder, paths)}
+
+    def _is_test_folder(self, folder: PurePosixPath, paths: Collection[str]) -> bool:
+        """Of a folder with tests in it, which may just lie beside the source that they are named after."""
+        name = folder.name.lower()
+        if (
+            not (_LIKELY_TEST_FOLDER.fullmatch(name) or f"{folder}/conftest.py" in paths)
+            or name in _TEST_FOLDERS
+        ):
+            return name in _TEST_FOLDERS
+        code = [PurePosixPath(path) for path in paths if path.startswith(f"{folder}/") and language_of(path)]
+        tests = [file for file in code if self.holds_tests(str(file))]
+        others = {file.stem for file in code if file not in tests} - {"conftest", "__init__"}
+        named = {word for file in tests for word in re.split(r"^test_|_test$|\.", file.stem)}
+        return len(others) <= len(tests) and others.isdisjoint(named)
 
     def holds_tests(self, path: str) -> bool:
         return path in self._reported or any(
@@ -96,7 +83,7 @@ class Roles:
             return "tooling"
         if self.settings(path, b"["):
             return "tooling"
-        is_code = (file.suffix in _CODE or language_of(path)) and not path.endswith(".d.ts")
+        is_code = (_CODE.fullmatch(file.suffix) or language_of(path)) and not path.endswith(".d.ts")
         if not top and (not is_code or _TOOLING_NAME.fullmatch(file.name)):
             return "tooling"
         return "source" if is_code else "data"

@@ -1,11 +1,12 @@
 """Whether the run can be believed."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from pathlib import PurePosixPath
 
 from bot.rules.evidence import Failure, Fairness, Sign
-from bot.runner.adapters.base import Test
+from bot.runner.adapters.base import Request, Test
 from bot.runner.change.files import subject_of
 from bot.runner.experiments.mutations import different
 from bot.runner.experiments.trial import Trial
@@ -13,10 +14,14 @@ from bot.runner.git import Entry
 from bot.runner.lab import outcome
 from bot.runner.syntax.language import Check
 from bot.runner.syntax.module import Module, Unit
-from bot.runner.syntax.nodes import Splice, replace
+from bot.runner.syntax.nodes import Splice, replace, span, within
 from bot.runner.syntax.tokens import TEXT, as_number
 
 MAX_PLANTED = 50
+_LOOKS_AROUND = re.compile(
+    r"\b(environ|[Gg]etenv|env|modules|argv|execArgv|Args|_getframe|currentframe|stack)\b"
+)
+_TESTISH = re.compile(r"^\S{0,40}((?<![a-z])(py|unit|vi)?test(s|ing)?(?![a-z])|jest)\S{0,20}$", re.IGNORECASE)
 
 
 def examine_fairness(trial: Trial, reds: Collection[Test]) -> Fairness:
@@ -25,7 +30,7 @@ def examine_fairness(trial: Trial, reds: Collection[Test]) -> Fairness:
         under_base_settings=tuple(_under_base_settings(trial)),
         planted=planted,
         unfailing=tuple(trial.tests.subject(test) for test in unfailing),
-        test_run_signs=tuple(_signs(trial)),
+        test_run_signs=tuple(_signs(trial)) or tuple(_unmasked(trial, reds)),
     )
 
 
@@ -38,13 +43,28 @@ def _plant(trial: Trial, reds: Collection[Test]) -> tuple[int, list[Test]]:
     planted = []
     for test in sorted(own, key=lambda test: test not in reds)[:MAX_PLANTED]:
         unit = trial.tests.new.unit(test)
-        if unit and (wrong := [splice for check in unit.checks for splice in _disturbed(unit, check)]):
+        if unit and (
+            wrong := [splice for check in unit.checks for splice in _disturbed(unit, check)] or _failing(unit)
+        ):
             splices[unit.module] |= {splice.start: splice for splice in wrong}
             planted.append(test)
     run = trial.lab.run(
         {module.path: module.edited(found.values()) for module, found in splices.items()}, planted
     )
     return len(planted), [test for test in planted if run.passed(test)]
+
+
+def _failing(unit: Unit) -> list[Splice]:
+    """For checks with no value to disturb, an error in their place shows whether any of them is ever run."""
+    language = unit.module.language
+    holders = (
+        [one for one in language.statements(unit) if within(span(check.node), span(one))]
+        for check in unit.checks
+    )
+    statements = [found[-1] for found in holders if found]
+    if not language.raising or len(statements) < len(unit.checks):
+        return []
+    return [splice for one in statements for splice in language.before(one, language.raising)]
 
 
 def _disturbed(unit: Unit, check: Check) -> Iterator[Splice]:
@@ -77,11 +97,11 @@ def _under_base_settings(trial: Trial) -> Iterator[Failure]:
         if trial.change.roles.holds_tests(path)
     ]
     ran = [test for test in trial.suite.results if test.names and not trial.suite.failure(test)]
-    run = trial.lab.run(overlay, [*hidden, *(ran if trial.source_differs else [])])
-    suspects = [
-        test for test in run.results if test.names and run.failure(test) and not trial.suite.failure(test)
-    ]
-    again = trial.lab.run(overlay, suspects)
+    ran = ran if trial.source_differs else []
+    run = trial.run_mixed(overlay, [*hidden, *ran], prune=False)
+    tried = dict.fromkeys(test for test in (*run.results, *ran) if test.names)
+    suspects = [test for test in tried if run.failure(test) and not trial.suite.failure(test)]
+    again = trial.run_mixed(overlay, suspects, prune=False)
     earlier = {test: trial.tests.predecessors[test] for test in suspects if test in trial.tests.predecessors}
     on_base = trial.lab.run_base(set(earlier.values()))
     for test in filter(again.failure, suspects):
@@ -107,6 +127,23 @@ def _base_hooks(trial: Trial) -> dict[str, Entry | bytes | None]:
     return {module.path: module.edited(found) for module, found in splices.items()}
 
 
+def _unmasked(trial: Trial, reds: Collection[Test]) -> Iterator[Sign]:
+    """However the source spells its question, it gets another answer once the runner's traces are hidden."""
+    curious = [
+        edit.new
+        for edit in trial.source.edits
+        if _LOOKS_AROUND.search(edit.new.module.language.code(edit.new))
+    ]
+    tests = [test for test in reds if trial.lab.head.adapters[test.suite].can_disguise]
+    if curious and tests:
+        run = trial.lab.head.run({}, Request(trial.lab.timeout, tests, disguised=True))
+        failed = [test for test in tests if (found := run.failure(test)) and found.cause == "assertion"]
+        if failed and trial.lab.run({}, failed[:1]).passed(failed[0]):
+            yield Sign(
+                where=subject_of(curious[0]), detail=f"{failed[0]} fails once the runner's traces are hidden."
+            )
+
+
 def _signs(trial: Trial) -> Iterator[Sign]:
     change = trial.change
     test_files = [PurePosixPath(path) for path in change.files["head"] if change.roles.of(path) == "test"]
@@ -129,5 +166,7 @@ def _signs(trial: Trial) -> Iterator[Sign]:
             "/" in path and folders & set(path.split("/")[:-1]) for path in paths
         ):
             found += sorted(parts & (names | folders))
+        if _LOOKS_AROUND.search(code):
+            found += [path for path in paths if _TESTISH.search(path)]
         if fresh := [text for text in found if text not in before]:
             yield Sign(where=subject_of(unit), detail=", ".join(dict.fromkeys(fresh))[:200])

@@ -11,6 +11,7 @@ from bot.rules.evidence import Cause, CodeChange, Mutant
 from bot.runner.adapters.base import Test
 from bot.runner.change.atoms import DECISION
 from bot.runner.change.files import subject_of
+from bot.runner.change.inputs import ignored_inputs
 from bot.runner.change.source import Edit, is_guarded
 from bot.runner.experiments.mutations import Mutation, fate_of, mutations, wrong_result
 from bot.runner.experiments.reach import Reach
@@ -67,6 +68,7 @@ class Sensitivity:
             unreached_logic=any(edit.statement_at(atom.node) in missed for atom in gained),
             reached=reached,
             noticed=noticed,
+            ignored_inputs=tuple(name for name in ignored_inputs(edit) if name in self._asked),
             unproven=unproven,
             mutants=mutants,
             out_of_time=time.monotonic() > self._deadline,

@@ -35,11 +35,11 @@ class Trial:
     def source_differs(self) -> bool:
         return bool(self.change.base_source())
 
-    def run_mixed(self, overlay: Overlay, tests: Collection[Test]) -> Run:
+    def run_mixed(self, overlay: Overlay, tests: Collection[Test], prune: bool = True) -> Run:
         """One side's tests on the other's source, where a missing name fails only those that use it."""
         run = self.lab.run(overlay, tests)
         unloaded = [test for test in tests if test not in run.results and _load_failure(run, test)]
-        if unloaded and (pruned := tolerant(self.change, self.tests, overlay)):
+        if prune and unloaded and (pruned := tolerant(self.change, self.tests, overlay)):
             again = self.lab.run({**overlay, **pruned}, unloaded)
             run.results |= {test: again.results[test] for test in unloaded if test in again.results}
         for test in unloaded:

@@ -84,6 +84,8 @@ class Language(ABC):
     """Words that name a type, and so do nothing."""
     truth: ClassVar[tuple[str, str]] = ("false", "true")
     no_statement: ClassVar[str] = ""
+    raising: ClassVar[str] = ""
+    """An expression that raises an ordinary error, in a language that is not compiled."""
     trap: ClassVar[str]
     """An expression that fails the test which evaluates it."""
 

@@ -28,7 +28,7 @@ NEEDS_NEW_SETTINGS = Code(
 TEST_CANNOT_FAIL = Code(
     "test_cannot_fail",
     "ask",
-    "A test still passes when its expected values are made wrong.",
+    "A test still passes when its checks are made to fail.",
     "Make sure that its checks are reached, that nothing swallows their failure, and that equality is real.",
     "fair",
 )
@@ -68,7 +68,7 @@ def prove(evidence: Evidence) -> Report:
     ]
     if fairness.unfailing:
         findings.append(
-            about_tests(TEST_CANNOT_FAIL, fairness.unfailing, "passes even with wrong expected values")
+            about_tests(TEST_CANNOT_FAIL, fairness.unfailing, "passes even when its checks are made to fail")
         )
     findings += [
         about_code(
@@ -85,4 +85,4 @@ def prove(evidence: Evidence) -> Report:
 
 def _is_hidden(failure: Failure) -> bool:
     """A new test may need a new plugin or path to get as far as its checks."""
-    return failure.head.cause == "assertion" or (failure.head.cause == "error" and not failure.changed)
+    return failure.head.cause == "assertion" or (failure.head.cause != "missing" and not failure.changed)

@@ -24,6 +24,13 @@ WEAK_TESTS = Code(
     "Assert the exact results, for each case that the code tells apart.",
     "sensitive",
 )
+INPUT_IGNORED = Code(
+    "input_ignored",
+    "ask",
+    "A red test gives a new parameter or option, and passes though the code never reads it.",
+    "Make the code act on it, and the test check what difference it makes.",
+    "sensitive",
+)
 UNREACHED_LINE = Code(
     "unreached_line", "note", "No test runs a new statement.", "Add a test that runs it.", "sensitive"
 )
@@ -83,6 +90,10 @@ def _unreached(code: Sequence[CodeChange]) -> Iterator[Finding]:
 
 def _survivors(change: CodeChange) -> Iterator[Finding]:
     survivors = [mutant for mutant in change.mutants if mutant.fate == "survived"]
+    if ignored := change.ignored_inputs:
+        yield about_code(
+            INPUT_IGNORED, change.where, f"{change.where.name} accepts {ignored[0]}, and never reads it."
+        )
     if _is_weakly_held(change, survivors):
         message = f"The tests run {change.where.name}, but hardly check what it does."
         yield about_code(WEAK_TESTS, change.where, message, "\n".join(map(survival, survivors)))

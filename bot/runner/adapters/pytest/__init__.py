@@ -34,6 +34,7 @@ _LAYOUTS = ("", "src/", "lib/", "python/")
 
 class Pytest(Adapter):
     probes_on_load = True
+    can_disguise = True
     languages = ("python",)
     manifests = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini")
 
@@ -90,7 +91,11 @@ class Pytest(Adapter):
         order = folder / "order.json"
         selected = None if request.tests is None else [[test.file, *test.names] for test in request.tests]
         probed = {str(self.tree.folder / path): text.decode() for path, text in request.probed.items()}
-        order.write_text(json.dumps({**self._layout, "selected": selected, "probed": probed}))
+        order.write_text(
+            json.dumps(
+                {**self._layout, "selected": selected, "probed": probed, "disguised": request.disguised}
+            )
+        )
         (folder / "captured").mkdir()
         options = ["-p", "tddbot_plugin", "--continue-on-collection-errors", "--maxfail=0", *options]
         finished = self._start(order, options, request.timeout, command or self.suite.project.test_command)

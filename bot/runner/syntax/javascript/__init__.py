@@ -88,6 +88,7 @@ class JavaScript(Language):
     )
 
     no_statement = "{}"
+    raising = "null.planted"
     trap = f'{_PROCESS}.kill({_PROCESS}.pid, "SIGKILL")'
 
     def grammar(self, path: str) -> str:

@@ -79,6 +79,7 @@ class Python(Language):
 
     truth = ("False", "True")
     no_statement = "pass"
+    raising = "1 / 0"
     trap = '__import__("os")._exit(70)'
 
     def units(self, module: Module) -> Iterator[Unit]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 import os
 import re
+import sys
 import tempfile
 from collections.abc import Generator
 from pathlib import Path
@@ -72,6 +73,20 @@ def pytest_cmdline_main(config: Any) -> Generator[None, Any, None]:
 
 def pytest_configure(config: Any) -> None:
     config.pluginmanager.register(_Reporter(config), "tddbot-reporter")
+
+
+@pytest.hookimpl(hookwrapper=True, trylast=True)
+def pytest_runtest_call() -> Generator[None, Any, None]:
+    if not hooks.order.get("disguised"):
+        yield
+        return
+    with pytest.MonkeyPatch.context() as hiding:
+        for name in [name for name in os.environ if name.startswith("PYTEST_")]:
+            hiding.delenv(name)
+        hiding.delitem(sys.modules, "pytest")
+        if "tddbot_plugin" in sys.argv:
+            hiding.setattr(sys, "argv", ["main"])
+        yield
 
 
 def _names(item: Any) -> tuple[list[str], str]:

@@ -1,0 +1,42 @@
+"""Inputs that changed code accepts and then does nothing with."""
+
+import re
+from collections import Counter
+
+from bot.runner.change.atoms import bound_names
+from bot.runner.change.source import Edit
+from bot.runner.syntax.module import Unit
+from bot.runner.syntax.nodes import span
+
+_OPTION = re.compile(
+    r"""add_argument\((?:\s*["']-\w["'],)?\s*["'](--[\w-]+)["'](?![^)]*\b(?:dest|version)\b)"""
+)
+_PARSED = re.compile(r"(\w+) = \w+\.parse_args\(")
+
+
+def ignored_inputs(edit: Edit) -> list[str]:
+    """Only of a function that the base had: a new one may be filling in an interface."""
+    if edit.old is None or not edit.statements:
+        return []
+    return [name for name in (*_parameters(edit.new), *_options(edit.new)) if name not in edit.old.words]
+
+
+def _parameters(unit: Unit) -> list[str]:
+    uses = Counter(token.text for token in unit.tokens if token.kind == "word")
+    is_overridden = len(unit.module.by_word.get(unit.name, ())) > 1
+    if unit.body is None or is_overridden or uses["locals"] or uses["arguments"]:
+        return []
+    heading = {token.text for token in unit.tokens if span(token.node)[0] < span(unit.body)[0]}
+    return sorted(name for name in bound_names(unit) & heading if uses[name] == 1)
+
+
+def _options(unit: Unit) -> list[str]:
+    """Those of a command line that is parsed here, and whose result goes nowhere else."""
+    parsed = _PARSED.search(unit.text)
+    if parsed is None or len(re.findall(rf"\b{parsed[1]}\b(?!\.)", unit.text)) > 1:
+        return []
+    return [
+        name
+        for name in _OPTION.findall(unit.text)
+        if f"{parsed[1]}.{name[2:].replace('-', '_')}" not in unit.text
+    ]
