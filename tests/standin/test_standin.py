@@ -96,6 +96,7 @@ def test_every_route_answers_as_described(github, repo, as_app, http):
     http.patch(f"check-runs/{check}", json={"conclusion": "success"})
     http.patch(f"issues/comments/{comment}", json={"body": "Hello again"})
     http.post(f"issues/comments/{comment}/reactions", json={"content": "eyes"})
+    http.post(f"pulls/comments/{pr.comment_in_thread('bob', 'Why?').id}/reactions", json={"content": "eyes"})
     http.post(f"actions/runs/{run}/cancel")
 
     assert {call.operation for call in github.calls if call.status < 300} == set(api.ROUTES)
