@@ -118,6 +118,8 @@ def test_every_webhook_is_signed_and_as_described(github, repo, http, received):
     comment = pr.comment("bob", "Hello", via_app="editor")
     comment.edit("Goodbye")
     comment.delete()
+    pr.review("bob", "Fine")
+    pr.comment_in_thread("bob", "Why?")
     button = {"label": "Accept", "identifier": "accept", "description": "Accept it"}
     body = {"name": "tdd", "head_sha": pr.head, "conclusion": "failure", "actions": [button]}
     http.post("check-runs", json=body)
