@@ -63,10 +63,9 @@ def gather(
         suite = lab.run_suite(probes.files if at_load else {}, _changed_files(change) if draft else None)
         _require_an_end(suite, lab)
         listing = list_base(change, lab, suite)
-        if not suite.results and not listing.results and suite.complete and not draft:
-            raise CannotJudge(
-                NO_TESTS.finding("The test runner found no tests.", detail=suite.output[-2000:])
-            )
+        if not suite.results and not listing.results and not draft:
+            problem = NO_TESTS if suite.complete else RUNNER_CRASHED
+            raise CannotJudge(problem.finding("The test runner found no tests.", detail=suite.output[-2000:]))
         if draft:
             listing.results = {
                 test: found for test, found in listing.results.items() if test.file in change.paths

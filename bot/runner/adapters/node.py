@@ -37,8 +37,10 @@ class _NodeReader(Reader):
     def _home(self, file: str, titles: Sequence[str]) -> str:
         """Node.js names the file that declared a test, which may be a helper. It reports file by file."""
         path = self._naming.path(file)
-        waiting = (one for one in sorted(self._starters[tuple(titles)]) if not self._seen[one, *titles])
-        self._latest = path if path in self.collected else next(waiting, self._latest or path)
+        starters = sorted(self._starters[tuple(titles)])
+        waiting = (one for one in starters if not self._seen[one, *titles])
+        is_own = path in (starters or self.collected)
+        self._latest = path if is_own else next(waiting, self._latest or path)
         return self._latest
 
     def on_collected(self, file: str, wanted: bool) -> None:

@@ -23,4 +23,8 @@ class Vitest(JavaScriptAdapter):
             f"--reporter={self.inside / 'vitest-reporter.mjs'}",
         ]
         own += [f"--testNamePattern={pattern}"] * (pattern is not None)
+        if request.tests is not None and not any("-d." in test.file for test in request.tests):
+            # The type checker is slow, and only files such as `a.test-d.ts` need it.
+            options = [word for word in options if not word.startswith("--typecheck")]
+            own.append("--typecheck.enabled=false")
         return [*options, *map(shlex.quote, own)]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Mapping
 from difflib import SequenceMatcher
 
 from bot.runner.syntax.module import Unit
-from bot.runner.syntax.nodes import field_text
+from bot.runner.syntax.nodes import field_text, span
 
 MIN_SIMILARITY = 0.7
 MAX_COMPARED = 2500
@@ -92,7 +92,10 @@ def _is_code(unit: Unit) -> bool:
 
 
 def _called(unit: Unit) -> set[str]:
-    calls = unit.find(unit.module.language.calls)
+    """Leaving out the calls that only declare a test or make a check."""
+    kinds = unit.module.language.calls
+    starts = {unit.span[0], *(span(check.node)[0] for check in unit.checks if check.node.kind() in kinds)}
+    calls = (call for call in unit.find(kinds) if span(call)[0] not in starts)
     return {field_text(call, "function").rpartition(".")[2] for call in calls}
 
 

@@ -20,11 +20,11 @@ class Bench:
         self.tree = Tree(clone.repository, host, "head", commit, set(files), lambda _: False)
         self.adapter = adapter_named(name)(Suite("", Settings(root=".", adapter=name, **settings)), self.tree)
 
-    def run(self, *tests, overlay=None, timeout=60):
+    def run(self, *tests, overlay=None, timeout=60, **options):
         """Each test is a file, followed by names, with `::` between."""
         self.tree.switch(overlay or {})
         asked = [Test("", file, tuple(names)) for file, *names in (test.split("::") for test in tests)]
-        return self.adapter.run(Request(timeout, asked or None))
+        return self.adapter.run(Request(timeout, asked or None, **options))
 
 
 def outcomes(run):

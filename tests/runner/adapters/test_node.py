@@ -143,6 +143,26 @@ def test_probes_are_seen_in_a_program_that_a_test_starts(tmp_path):
     assert {probe: set(map(str, tests)) for probe, tests in run.reached.items()} == {7: {"a.test.js"}}
 
 
+@pytest.mark.parametrize(
+    "name", ["node", pytest.param("jest", marks=needs("jest")), pytest.param("vitest", marks=needs("vitest"))]
+)
+def test_a_disguise_hides_the_runner(tmp_path, name):
+    imports = {"node": HEAD, "jest": "", "vitest": 'import { test } from "vitest";'}[name]
+    test = """
+        const signs = Object.keys(process.env).filter((name) => /^(NODE_TEST|JEST|VITEST)/.test(name));
+        const mode = process.env.NODE_ENV === "test";
+        test("sees", () => { throw new Error(signs.length || mode ? "some" : "none"); });
+    """
+    bench = Bench(tmp_path, name, {"package.json": "{}", "a.test.js": imports + test})
+
+    runs = [bench.run(disguised=disguised) for disguised in (False, True)]
+
+    assert [run.failure(test).message for run in runs for test in run.results] == [
+        "Error: some",
+        "Error: none",
+    ]
+
+
 def test_a_workspace_is_tested_with_the_scratch_trees_members(tmp_path):
     uses = HEAD + 'test("adds", () => assert.equal(require("@shop/sum")(2, require("three")), 5));'
     files = {
@@ -181,6 +201,7 @@ def test_a_workspace_is_tested_with_the_scratch_trees_members(tmp_path):
         ({"package.json": package(devDependencies={"jest": "1"}), "a.spec.js": ""}, "jest"),
         ({"test/a.js": HEAD}, "node"),
         ({"package.json": package("mocha", devDependencies={"jest": "1"}), "test/a.js": ""}, None),
+        ({"tests/sample/package.json": "{}", "tests/sample/a.test.js": HEAD}, None),
         ({"package.json": "[", "app.js": ""}, None),
     ],
 )

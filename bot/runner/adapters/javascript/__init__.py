@@ -34,6 +34,7 @@ _SUPPORT = re.compile(
 
 
 class JavaScriptAdapter(Adapter):
+    can_disguise = True
     languages = ("javascript",)
     manifests = ("package.json",)
 
@@ -102,7 +103,8 @@ class JavaScriptAdapter(Adapter):
         files = (
             None if request.tests is None else sorted({str(self.tree.folder / t.file) for t in request.tests})
         )
-        (folder / "order.json").write_text(json.dumps({"files": files, "altered": bool(self.tree.overlay)}))
+        order = {"files": files, "altered": bool(self.tree.overlay), "disguised": request.disguised}
+        (folder / "order.json").write_text(json.dumps(order))
         if any(step.builds for step in steps):
             drop_build_output(self.tree, self.suite.root)
         commands = [

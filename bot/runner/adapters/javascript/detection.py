@@ -28,7 +28,9 @@ def runner_of(files: Mapping[str, bytes]) -> str | None:
         return None
     if configured := [name for name, config in _CONFIGS.items() if any(map(config.fullmatch, files))]:
         return configured[0]
-    tests = [path for path in files if TEST_FILE.fullmatch(path) or re.fullmatch(f"test{CODE}", path)]
+    others = tuple(path.removesuffix("package.json") for path in files if path.endswith("/package.json"))
+    own = (path for path in files if not path.startswith(others))
+    tests = [path for path in own if TEST_FILE.fullmatch(path) or re.fullmatch(f"test{CODE}", path)]
     for path in islice(tests, _MAX_FILES_READ):
         if found := _IMPORT.search(files[path].decode(errors="replace")):
             return _MODULES[found[1]]

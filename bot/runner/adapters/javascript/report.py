@@ -56,8 +56,9 @@ class Reader:
         pending = self._pending()
         run.complete &= self._ends >= commands and not finished.stopped and not pending
         if not run.complete:
-            under_way = [test for test in reversed(self._started) if test in pending]
-            run.last_started = next(iter(under_way or pending), None)
+            run.last_started = next((test for test in reversed(self._started) if test in pending), None)
+        if not self._started and len(pending) == len(run.results):
+            run.results.clear()  # the runner never got as far as a test
         return run
 
     def _pending(self) -> list[Test]:

@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 _WORD = re.compile(r"""(?:"(?:\\.|[^"\\])*"|'[^']*'|\$\([^)]*\)|\\.|>&|[^\s"'&|;])+|&&|\|\||[;|&\n]""")
 _PROGRAMS = {
     "vitest": re.compile(r"(.*/)?vitest(\.m?js)?"),
-    "jest": re.compile(r"(.*/)?(jest(\.js)?|react-scripts|craco|react-app-rewired)"),
+    "jest": re.compile(r"\$\(yarn bin jest\)|(.*/)?(jest(\.js)?|react-scripts|craco|react-app-rewired)"),
     "node": re.compile(r"(.*/)?(node|tsx)"),
 }
 _LAUNCHERS = {"npx", "pnpx", "bunx", "npm", "pnpm", "yarn", "c8", "nyc"}
+_NAMING_OPTIONS = ("--env", "--project", "--runner")
 _BUILDERS = re.compile(r"tsc|tsup|tsdown|rollup|esbuild|babel|swc|webpack|unbuild|microbundle|build")
 _ASSIGNMENT = re.compile(r"\w+=.*", re.DOTALL)
 
@@ -33,8 +34,8 @@ class Step(NamedTuple):
         words = self.words[: self._end_of_start]
         first = next((index for index, word in enumerate(words) if word in _LAUNCHERS), len(words))
         rest = next((at for at, word in enumerate(words) if at > first and word == "node"), len(words) - 1)
-        kept = [*words[:first], *words[max(first, rest) :]]
-        return [f'{word}" $NODE_OPTIONS"' if word.startswith("NODE_OPTIONS=") else word for word in kept]
+        variables = filter(_ASSIGNMENT.fullmatch, words[first:rest])
+        return [*words[:first], *variables, *words[max(first, rest) :]]
 
     @property
     def options(self) -> list[str]:
@@ -58,8 +59,8 @@ class Step(NamedTuple):
         words = self.words
         for runner, program in _PROGRAMS.items():
             for index, word in enumerate(words):
-                is_option_value = index and words[index - 1] in ("--env", "--project", "--runner", "echo")
-                if program.fullmatch(word) and not is_option_value and not _ASSIGNMENT.fullmatch(word):
+                is_named_only = words[0] == "echo" or (index and words[index - 1] in _NAMING_OPTIONS)
+                if program.fullmatch(word) and not is_named_only and not _ASSIGNMENT.fullmatch(word):
                     needed = "--test" if runner == "node" else None if runner in word else "test"
                     if needed is None or needed in words[index:]:
                         return runner, index
@@ -110,7 +111,8 @@ def _commands(text: str) -> Iterator[list[str]]:
     words: list[str] = []
     for word in (*_WORD.findall(text), ";"):
         if word not in ("&&", "||", ";", "\n"):
-            words.append(word)
+            # The adapter's own options are in there.
+            words.append(f'{word}" $NODE_OPTIONS"' if word.startswith("NODE_OPTIONS=") else word)
         elif words:
             yield words
             words = []

@@ -26,6 +26,18 @@ _BRANCHES = {
 }
 _PARAMETERS = ("required_parameter", "optional_parameter")
 
+_RUNNER = r"(jest|vitest|node:test|test_runner|__tests__|(?<=[./-])(tests?|spec)|tests?(?=[./\\]))\b(?!\()"
+_ORIGIN = r"\b(execArgv|argv|stack|(main|parent)\??\.filename)\b"
+_SIGNS = (
+    r"\b(NODE_TEST_|JEST_|VITEST|npm_lifecycle_)\w*|\benv\.TEST\b|__vitest\w*|__tddbot|TDDBOT_",
+    r"""\b(NODE_ENV|MODE)\b.{0,30}["'`]test(ing)?["'`]|["'`]test(ing)?["'`].{0,40}\bNODE_ENV\b""",
+    r"\btypeof\s+(jest|vi|describe|expect|beforeEach|afterEach)\b|_isMockFunction|\$\$jest",
+    r"""\bglobal(This)?\.(jest|vi|it|test|describe|expect)\b|["'](jest|describe|expect)["']\s+in\s+global""",
+    rf"""{_ORIGIN}(.*\n){{0,2}}?.{{0,80}}["'`/](--|\\?[./])?{_RUNNER}""",
+    rf"/[^/\n]*(jest|test|spec)[^/\n]*/\w*\.test\(.{{0,40}}{_ORIGIN}",
+    r"""(from|require\(|import\()\s*["'](node:test|vitest|@jest/globals)["']""",
+)
+
 
 class JavaScript(Language):
     name = "javascript"
@@ -76,16 +88,7 @@ class JavaScript(Language):
         r"|typeof\s+(window|document|self|global|globalThis|process|module|define|navigator|Deno|Bun|Buffer)\b"
         r"|require\.main\b|import\.meta\.(main|url|hot)\b"
     )
-    test_run_signs = re.compile(
-        r"""\bNODE_TEST_\w+|\bJEST_\w+|\bVITEST\w*|__vitest\w*|(?i:__tddbot|TDDBOT_)|npm_lifecycle_\w+"""
-        r"""|(NODE_ENV|\bMODE|\benv)\b["'\]]*\s*[!=]==?\s*["'`]test|["'`]test["'`]\s*[!=]==?.{0,30}NODE_ENV"""
-        r"""|\benv\.TEST\b|\btypeof\s+(jest|vi|describe|expect|beforeEach)\b|_isMockFunction|\$\$jest"""
-        r"""|\b(globalThis|global)\.(jest|vi|it|test|describe|expect)\b"""
-        r"""|(\b(execArgv|argv|stack|main\??\.filename|parent\??\.filename)\b)"""
-        r""".{0,60}["'`/](--|\\?[./])?(jest|vitest|node:test|test_runner|(?<=[./-])(tests?|spec)|tests?(?=[./\\]))\b"""
-        r"""|/[^/\n]*(jest|vitest|test|spec)[^/\n]*/\w*\.test\(.{0,40}\b(stack|argv|execArgv)\b"""
-        r"""|(from|require\(|import\()\s*["'](node:test|vitest|@jest/globals)["']"""
-    )
+    test_run_signs = re.compile("|".join(_SIGNS))
 
     no_statement = "{}"
     raising = "null.planted"

@@ -7,7 +7,7 @@ from ast_grep_py import SgNode
 from bot.runner.syntax.javascript.shapes import arguments, bare, chain, named
 from bot.runner.syntax.language import Check, Strength, number
 from bot.runner.syntax.module import Unit
-from bot.runner.syntax.nodes import field_text, parent_kind
+from bot.runner.syntax.nodes import field_text, parent_kind, span, within
 
 _ASSERT_MODULES = {"assert", "assert/strict", "node:assert", "node:assert/strict"}
 _EQUAL = re.compile(
@@ -15,6 +15,7 @@ _EQUAL = re.compile(
 )
 _CLOSE = {"toBeCloseTo", "closeTo", "approximately"}
 _ASPECT = {"toHaveLength", "lengthOf", "length", "toMatchObject", "toHaveBeenCalledTimes", "toBeCalledTimes"}
+_ASPECT |= {"partialDeepStrictEqual"}
 _TRUTH = {"ok", "assert", "strict", "isTrue", "isFalse", "isOk", "toBeTruthy", "toBeFalsy", "true", "false"}
 _THROWS = re.compile(r"toThrow(Error)?|throws?|rejects")
 _LOOSE = re.compile(
@@ -32,14 +33,18 @@ _VALUES = _CONSTANTS | {"array", "object"}
 
 def read(unit: Unit) -> list[Check]:
     imported = {
-        other.name
+        other.name: field_text(other.nodes[0], "name") or field_text(other.nodes[0], "key") or other.name
         for other in unit.module.units
         if other.kind == "import" and other.origin in _ASSERT_MODULES
     }
-    checks = []
+    checks: list[Check] = []
     for node in unit.find(frozenset({"call_expression"})):
+        if any(_is_expected_to_fail(node, check) for check in checks[-1:]):
+            continue
         if field_text(node, "function") in ("expect", "expect.soft", "expect.poll", "chai.expect"):
             found = _expectation(node)
+        elif field_text(node, "function").endswith(".expect"):  # supertest
+            found = [Check(node, Strength.PARTIAL)]
         else:
             found = _assertion(node, imported)
         checks += [
@@ -71,17 +76,19 @@ def _is_constant_claim(subject: SgNode, given: list[SgNode]) -> bool:
     return all(node.kind() in _CONSTANTS and "${" not in node.text() for node in (subject, *given))
 
 
-def _assertion(call: SgNode, imported: set[str]) -> list[Check]:
+def _assertion(call: SgNode, imported: dict[str, str]) -> list[Check]:
+    """`imported` gives the names in node:assert of what the file has taken from it."""
     callee = call.field("function")
     words = chain(callee) if callee and "(" not in callee.text() else []
     if not words or not (words[0] in imported or "assert" in words or re.match("assert[A-Z]", words[-1])):
         return []
     given = arguments(call)
-    if not given or words[-1] == "fail":
-        return [Check(call, Strength.LOOSE)]
-    if words[-1] in _TRUTH:
+    if not given or words[-1] == "fail" or words[0] == "console":
+        return []
+    name = imported.get(words[-1], words[-1])
+    if name in _TRUTH:
         return _claims(call, given[0])
-    return [_matched(call, words[-1], given[0], given[1:])]
+    return [_matched(call, name, given[0], given[1:])]
 
 
 def _matched(node: SgNode, matcher: str, subject: SgNode, given: list[SgNode]) -> Check:
@@ -126,6 +133,14 @@ def _equality(node: SgNode, result: SgNode, expected: SgNode) -> Check:
         or _ASYMMETRIC.search(expected.text())
     )
     return Check(node, Strength.PARTIAL if is_partial else Strength.EXACT, expected)
+
+
+def _is_expected_to_fail(node: SgNode, outer: Check) -> bool:
+    """As in `assert.throws(() => assertValid(x))`."""
+    is_inside = within(span(node), span(outer.node)) and node != outer.node
+    if not is_inside or not any(map(_THROWS.fullmatch, chain(outer.node))):
+        return False
+    return not any(within(span(node), span(given)) for given in arguments(outer.node)[1:])
 
 
 def _is_swallowed(node: SgNode) -> bool:

@@ -87,7 +87,6 @@ def _spelled(node: SgNode) -> str:
     return "${" + re.sub(r"""[\s{}$"']""", "", node.text()) + "}"
 
 
-@lru_cache(maxsize=1 << 16)
 def pattern(name: str) -> str:
     """A regular expression, in Python and JavaScript alike, for the titles that a name stands for."""
     pieces = _COMPUTED.split(_REPEAT.sub("", name))
@@ -95,10 +94,15 @@ def pattern(name: str) -> str:
     return r"[\s\S]*".join(exact)
 
 
+@lru_cache(maxsize=1 << 12)
+def _matcher(name: str) -> re.Pattern[str]:
+    return re.compile(pattern(name))
+
+
 def fits(names: Sequence[str], titles: Sequence[str]) -> bool:
     pairs = zip(names, titles, strict=False)
     return len(names) == len(titles) and all(
-        name == title or re.fullmatch(pattern(name), title) for name, title in pairs
+        name == title or _matcher(name).fullmatch(title) for name, title in pairs
     )
 
 

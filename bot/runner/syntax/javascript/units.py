@@ -116,7 +116,7 @@ class _Reader:
             yield Unit(self._module, "value", names, (node,), label, value, holes, aliases)
             for method in methods:
                 yield from self._member(method, names)
-        elif value and (functions := find(value, FUNCTIONS)):
+        elif value and (functions := find(value, FUNCTIONS)) and not _is_table(value):
             yield Unit(self._module, "function", names, (node,), label, functions[0].field("body"))
         else:
             yield Unit(self._module, "value", names, (node,), label, value)
@@ -208,6 +208,11 @@ def _key(member: SgNode) -> SgNode:
 def _is_method(entry: SgNode) -> bool:
     value = entry.field("value")
     return entry.kind() == "method_definition" or bool(value and value.kind() in FUNCTION_VALUES)
+
+
+def _is_table(value: SgNode) -> bool:
+    """Data, with at most a short function here and there."""
+    return value.kind() in ("array", "object") and not find(value, {"statement_block"})
 
 
 def _is_reference(value: SgNode) -> bool:

@@ -1,13 +1,14 @@
 // Loaded into every Node.js process of a run: it answers probes and makes wrong results.
 "use strict";
 
-const { emit } = require("./events.cjs");
+const { emit, order } = require("./events.cjs");
 const { unlike } = require("./values.cjs");
 
 const JEST_STATE = Symbol.for("$$jest-matchers-object");
 const reached = new Set();
 let hasWronged = false;
 
+if (order.altered) require("./untyped.cjs");
 if (process.env.NODE_TEST_CONTEXT && !process.env.TDDBOT_FILE) require("./node-child.cjs");
 const ownFile = process.env.TDDBOT_FILE;
 
@@ -31,3 +32,5 @@ process.__tddbot_wrong__ = function wrong(value) {
   }
   return other;
 };
+
+if (order.disguised) require("./disguise.cjs");
