@@ -43,21 +43,32 @@ class CompiledAdapter(CommandAdapter):
     def is_test_code(self, unit: Unit) -> bool:
         return unit.inline_test or self.is_test(unit.module.path.removeprefix(self.suite.root))
 
+    def lost_variants(self, unit: Unit, ran: Collection[Test]) -> list[Test]:
+        """The tests that would have run a unit as a variant, though none of them names it."""
+        return []
+
     def run(self, request: Request) -> Run:
         deadline = time.monotonic() + request.timeout
-        left_out, faults = Run(), Run()
+        gone: dict[Unit, Result] = {}
         for _ in range(MAX_BUILDS):
             attempt = self.attempt(replace(request, timeout=deadline - time.monotonic()))
             if attempt.run.stopped or not (rejected := self._rejected(attempt.rejections)):
                 break
-            for unit, message in rejected.items():
-                self._leave_out(
-                    unit, Result("failed", "missing", message, unit.line), request, left_out, faults
-                )
+            gone |= {unit: Result("failed", "missing", text, unit.line) for unit, text in rejected.items()}
             self.replace_files(_without(rejected))
-        # Code that does not compile is a failure even if no test needed it.
-        attempt.run.results |= left_out.results or (faults.results if request.tests is None else {})
-        return attempt.run
+        run, has_failed = attempt.run, False
+        for unit, failure in gone.items():
+            own, runners = self._tests_in(unit, request), self.lost_variants(unit, run.results)
+            run.results |= {test: {"": failure} for test in own}
+            for test in runners:
+                run.add(test, failure, unit.name)
+            has_failed |= bool(own or runners)
+        if request.tests is None and not has_failed:
+            # Code that does not compile is a failure even if no test needed it.
+            run.results |= {
+                Test(self.suite.name, u.module.path): {"": failure} for u, failure in gone.items()
+            }
+        return run
 
     def _rejected(self, rejections: Collection[Rejection]) -> dict[Unit, str]:
         rejected: dict[Unit, str] = {}
@@ -67,20 +78,15 @@ class CompiledAdapter(CommandAdapter):
                 rejected.setdefault(unit, rejection.message)
         return rejected
 
-    def _leave_out(self, unit: Unit, failure: Result, request: Request, left_out: Run, faults: Run) -> None:
+    def _tests_in(self, unit: Unit, request: Request) -> set[Test]:
+        """A macro's tests are known only by the names under which they were asked for."""
         module, (start, end) = unit.module, unit.span
-        file = Test(self.suite.name, module.path)
-        faults.results.setdefault(file, {"": failure})
         inside = [one for one in module.units if one.kind == "test" and start <= one.span[0] < end]
-        tests = [file._replace(names=one.names) for one in inside]
-        tests += [
-            test
-            for test in request.tests or ()
-            if test.file == file.file
-            and test.names
-            and module.language.find_test(module, test.names) in inside
-        ]
-        left_out.results |= {test: {"": failure} for test in tests}
+        asked = (test for test in request.tests or () if test.file == module.path and test.names)
+        return {
+            *(Test(self.suite.name, module.path, one.names) for one in inside),
+            *(test for test in asked if module.language.find_test(module, test.names) in inside),
+        }
 
     def module(self, path: str) -> Module | None:
         """A file as it now stands."""

@@ -117,6 +117,24 @@ def test_a_panic_on_the_base_and_a_new_nested_module_are_red(shop):
     assert checked.envelope["result"]["proofs"][0]["summary"] == "2 tests failed on the base's source"
 
 
+def test_a_suites_method_that_does_not_compile_on_the_base_is_red(shop):
+    suite = """
+type Suite struct{}
+
+func (Suite) TestHalf(t *testing.T) { if Half(41) != 20 { t.Fail() } }
+
+func TestSuite(t *testing.T) {
+	for methods, i := reflect.ValueOf(Suite{}), 0; i < methods.NumMethod(); i++ {
+		t.Run(methods.Type().Method(i).Name, methods.Method(i).Interface().(func(*testing.T)))
+	}
+}
+"""
+
+    checked = shop.commit({"shop.go": SOURCE + HALF, "suite_test.go": in_new_file(suite, "reflect")}).check()
+
+    assert (checked.verdict, checked.proofs["red"]) == ("pass", "held")
+
+
 def test_a_test_that_does_not_compile_yet_waits_for_its_code(shop):
     assert shop.commit({"shop_test.go": TESTS + HALF_TEST}).check().verdict == "unfinished"
 

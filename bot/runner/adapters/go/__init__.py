@@ -5,7 +5,7 @@ import posixpath
 import re
 import time
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
@@ -13,6 +13,7 @@ from bot.runner.adapters.base import Request, Result, Run, Test, read_report
 from bot.runner.adapters.compiled import Attempt, CompiledAdapter, Rejection
 from bot.runner.adapters.go import report
 from bot.runner.syntax.go import INSTRUMENTS
+from bot.runner.syntax.module import Unit
 
 MAX_PATTERN_CHARACTERS = 50_000
 MAX_RESTARTS = 50
@@ -64,6 +65,16 @@ class GoTest(CompiledAdapter):
                 reaching = (test for test in run.results if PurePosixPath(test.file).parent == package)
                 run.reached.setdefault(int(event), set()).update(reaching)
         return run
+
+    def lost_variants(self, unit: Unit, ran: Collection[Test]) -> list[Test]:
+        """A suite, as testify has them, finds its Test methods by reflection."""
+        if not (unit.scope and unit.name.startswith("Test")):
+            return []
+        folder = posixpath.dirname(unit.module.path)
+        modules = {test: self.module(test.file) for test in ran if posixpath.dirname(test.file) == folder}
+        words = {t: m.by_names[t.names].words for t, m in modules.items() if m and t.names in m.by_names}
+        naming = [test for test in words if unit.scope[0] in words[test]]
+        return naming or [test for test in words if test.file == unit.module.path and "Run" in words[test]]
 
     def _instruments(self, events: Path) -> dict[str, bytes]:
         files = {}
