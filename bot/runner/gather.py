@@ -168,7 +168,9 @@ def _files(change: Change) -> Files:
     except UsageError as invalid:
         error = invalid.finding
     return Files(
-        source=tuple(change.changed("source", "data")),
+        source=tuple(
+            path for path in change.changed("source", "data") if not _only_tests_differ(change, path)
+        ),
         docs=tuple(change.changed("docs")),
         unread=tuple(change.subject(path) for path in change.changed("source") if not _is_read(change, path)),
         data=tuple(change.subject(path) for path in change.changed("data") if _is_consulted(change, path)),
@@ -186,6 +188,15 @@ def _is_consulted(change: Change, path: str) -> bool:
     return path.endswith(_DATA) and any(
         change.roles.of(reader) == "source" for reader in change.readers(path)
     )
+
+
+def _only_tests_differ(change: Change, path: str) -> bool:
+    old, new = change.module("base", path), change.module("head", path)
+    if not (old and new and any(unit.inline_test for unit in (*old.units, *new.units))):
+        return False
+    return [u.text for u in old.units if not u.inline_test] == [
+        u.text for u in new.units if not u.inline_test
+    ]
 
 
 def _is_read(change: Change, path: str) -> bool:

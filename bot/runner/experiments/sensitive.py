@@ -159,5 +159,13 @@ def _alters_novelty(edit: Edit, mutation: Mutation) -> bool:
 def _varied(candidates: list[Mutation]) -> list[Mutation]:
     """One of each aspect in turn, so that a few mutants say something about all of the code."""
     order = ("branch", "number", "statement", "operator", "text", "flag", "boundary")
-    groups = ([mutation for mutation in candidates if mutation.aspect == aspect] for aspect in order)
+    kept = [m for m in candidates if m.aspect != "text" or not _is_late_entry(m)]
+    groups = ([mutation for mutation in kept if mutation.aspect == aspect] for aspect in order)
     return [mutation for turn in zip_longest(*groups) for mutation in turn if mutation]
+
+
+def _is_late_entry(mutation: Mutation) -> bool:
+    """A list of words counts as one thing, or else a long one would outvote the logic around it."""
+    language = mutation.unit.module.language
+    holder = next(outer for outer in mutation.node.ancestors() if outer.kind() not in language.transparent)
+    return holder.kind() in language.lists and span(mutation.node) != span(language.named(holder)[0])
