@@ -15,6 +15,11 @@ function failure(test, file) {
 }
 
 module.exports = class Reporter {
+  constructor() {
+    // Jest has read its arguments, and tests that run in this process must not see the added ones.
+    process.argv.length = 2;
+  }
+
   onTestFileStart({ path }) {
     emit("began", { file: path });
   }

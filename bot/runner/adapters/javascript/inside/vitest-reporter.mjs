@@ -6,7 +6,7 @@ const { described, emit, isSelected } = createRequire(import.meta.url)("./events
 const SETUP = fileURLToPath(new URL("vitest-setup.mjs", import.meta.url));
 
 function failure(error, file) {
-  const isComparison = error?.name === "Error" && "expected" in error && "actual" in error;
+  const isComparison = error?.name === "Error" && error.diff;
   const { message, line } = described(isComparison ? { ...error, name: "AssertionError" } : error, file);
   return { message, line: error?.stacks?.find((frame) => frame.file === file)?.line ?? line };
 }

@@ -5,6 +5,6 @@ const { __tddbot_started__: started } = process;
 
 beforeEach(({ task }) => {
   const titles = [];
-  for (let part = task; part && !part.filepath; part = part.suite) titles.unshift(part.name);
+  for (let part = task; part?.id && !part.filepath; part = part.suite) titles.unshift(part.name);
   started?.(task.file.filepath, titles);
 });

@@ -74,6 +74,7 @@ function make(recipe, locate) {
     return made;
   }
   const parts = items.map((item) => make(item, locate));
+  if (kind === "iterator") return parts.values();
   if (kind === "dict") return Object.fromEntries(parts);
   return kind === "map" ? new Map(parts) : kind === "set" ? new Set(parts) : parts;
 }

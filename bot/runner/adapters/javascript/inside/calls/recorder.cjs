@@ -7,6 +7,7 @@ const { write } = require("./recipes.cjs");
 const MAX_CALLS = 60;
 const MAX_LIVES = 2000;
 const MAX_STEPS = 16;
+const MAX_CHARACTERS = 3000;
 const answers = process.env.TDDBOT_CALLS;
 const lives = new WeakMap();
 const counts = new Map();
@@ -28,7 +29,8 @@ function history(thing) {
 
 function written(given) {
   const count = given.findLastIndex((one) => one !== undefined) + 1;
-  return attempt(() => given.slice(0, count).map((one) => write(one, history)));
+  const items = attempt(() => given.slice(0, count).map((one) => write(one, history)));
+  return items && JSON.stringify(items).length <= MAX_CHARACTERS ? items : undefined;
 }
 
 /** Enough to tell whether a public property has been altered from outside. */
