@@ -80,6 +80,15 @@ def test_a_new_function_with_its_test_holds_all_six_proofs(shop):
     assert summaries["sensitive"] == "tests run 1 of 1 new statement and catch 3 of 3 mutants"
 
 
+def test_a_mutant_that_does_not_compile_is_not_counted(shop):
+    source = "func Join(a, b string) string { return a + b }\n"
+    test = 'func TestJoin(t *testing.T) { if Join("a", "b") != "ab" { t.Fail() } }\n'
+
+    checked = shop.commit({"shop.go": SOURCE + source, "join_test.go": in_new_file(test)}).check()
+
+    assert checked.envelope["result"]["proofs"][4]["summary"].endswith("catch 1 of 1 mutant")
+
+
 def test_a_changed_rate_is_a_changed_requirement(shop):
     tests = TESTS.replace("250, 25", "250, 50").replace("Output: 9", "Output: 18")
 
