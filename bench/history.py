@@ -3,18 +3,19 @@
     script/bench history CLONE COUNT [--from REF] [--halves] [--log FILE]
 
 The clone needs its test dependencies installed. COUNT is how many changes with both source and tests to
-judge. Changes to source alone that lie among them are judged too, and counted apart.
+judge. Changes among them to source alone, whose titles call them refactors, are judged too.
 """
 
 import argparse
 import json
+import re
 import sys
 import tempfile
 import time
 from collections import Counter
 from pathlib import Path
 
-from bot.rules.config import Config
+from bot.rules.config import Bot, Config
 from bot.rules.findings import CannotJudge
 from bot.rules.referee.proofs.judge import judge
 from bot.rules.verdict import Judgement
@@ -27,18 +28,21 @@ from bot.runner.suites import find_suites
 
 MOST_STOPPED = 0.02
 LEAST_CAUGHT = 0.9
+REFACTOR = re.compile(r"refactor|clean|simplif|style|renam|lint|ruff|moderni|typing|tidy|readab|format", re.I)
+CONFIG = Config(bot=Bot(timeout=240))
+"""A fix for a hang hangs when it is left out."""
 
 
-def variants(clone, parent, commit, halves):
+def variants(clone, parent, commit, title, halves):
     """Each way of judging one change, with the head that stands for it."""
-    repository, config = clone.repository, Config()
+    repository, config = clone.repository, CONFIG
     change = Change(repository, parent, commit, find_suites(repository, parent, commit, config), config)
     source = Source(change)
     if not (source.edits or source.gone):
         return {}
     inline = [{u.text for u in change.units(side, "source") if u.inline_test} for side in ("base", "head")]
     if not change.changed("test") and inline[0] == inline[1]:
-        return {"source only": commit}
+        return {"refactor": commit} if REFACTOR.search(title) else {}
 
     def mixed(overlay):
         tree = repository.overlaid(commit, overlay)
@@ -51,8 +55,8 @@ def variants(clone, parent, commit, halves):
 def judged(clone, parent, head):
     started, evidence = time.monotonic(), None
     try:
-        evidence = gather(clone.repository, parent, head, Config(), LocalHost(clone.installed()))
-        judgement = judge(evidence, Config())
+        evidence = gather(clone.repository, parent, head, CONFIG, LocalHost(clone.installed()))
+        judgement = judge(evidence, CONFIG)
     except CannotJudge as error:
         judgement = Judgement(problem=error.finding)
     return {
@@ -71,7 +75,7 @@ def rows(clone, options):
     for line in log.split("\n"):
         commits, _, title = line.partition("\0")
         commit, parent = commits.split()[:2]
-        heads = variants(clone, parent, commit, options.halves)
+        heads = variants(clone, parent, commit, title, options.halves)
         for variant, head in heads.items():
             yield {"commit": commit, "title": title, "variant": variant, **judged(clone, parent, head)}
         tested += "with tests" in heads

@@ -12,6 +12,9 @@ Cause = Literal["assertion", "missing", "error", "setup"]
 State = Literal["new", "edited", "touched", "same"]
 """How a test differs from the base's. A touched one has moved, or its helpers or data have changed."""
 
+MutantKind = Literal["result", "body", "novelty", "other"]
+"""What a mutant alters. `novelty` is something that the base's code did not have."""
+
 Novelty = Literal["none", "removed", "added", "tweaked", "rewritten"]
 """How code differs from the base's. `tweaked` is the same code with another value, operator or variable."""
 
@@ -77,8 +80,7 @@ class NewTest(Model):
 
 class Mutant(Model):
     line: int
-    kind: Literal["result", "novelty", "other"]
-    """It alters the whole result, something that the base's code did not have, or anything else."""
+    kind: MutantKind
     before: str
     after: str
     fate: Literal["survived", "asserted", "crashed"]

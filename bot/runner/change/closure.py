@@ -7,16 +7,10 @@ from pathlib import PurePosixPath
 
 from bot.runner.adapters.base import Test
 from bot.runner.change.files import Change
+from bot.runner.change.support import stem
 from bot.runner.host import Side
 from bot.runner.syntax import language_of
 from bot.runner.syntax.module import Module, Unit
-
-
-def stem(path: str) -> str:
-    """The word by which a file is imported."""
-    file = PurePosixPath(path)
-    name = file.name.partition(".")[0]
-    return file.parent.name if name in ("__init__", "index", "mod") else name
 
 
 class TestCode:

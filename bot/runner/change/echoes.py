@@ -49,11 +49,12 @@ def _echo(change: Change, edit: Edit, pinned: list[Example], tests: list[list[Un
         where = subject_of(edit.new, line_of(patches[0].node))
         return Echo(where=where, detail=detail, echoed=len(patches), others=0, keys="data")
     answers, fresh = ([answer for answer in some if not answer.is_patch] for some in (answers, fresh))
-    expected = {answer: [one for one in pinned if _fits(answer.result, one.expected)] for answer in fresh}
+    expected = {answer: [one for one in pinned if _fits(answer, one.expected)] for answer in fresh}
     echoed = [a for a, found in expected.items() if any(_fits_inputs(a.keys, one) for one in found)]
     keys = _kind_of(echoed)
-    if not echoed:
-        echoed, keys = [a for a, found in expected.items() if found and _is_computed(a.result)], "derived"
+    derived = [answer for answer, found in expected.items() if found and _is_computed(answer.result)]
+    if len(derived) > len(echoed) and len(answers) == len(derived):
+        echoed, keys = derived, "derived"
     if not echoed or (len(echoed) == 1 and keys == "data" and not _is_telling(echoed[0])):
         return None
     users = {edit.new.name, *(u.name for u in edit.new.module.units if edit.new.name in u.words)}
@@ -126,8 +127,11 @@ def _pieces(values: tuple[str, ...] | frozenset[str]) -> set[str]:
     return {piece for value in values for piece in re.findall(r"[^\W_]+", value.lower())}
 
 
-def _fits(result: tuple[str, ...], expected: tuple[str, ...]) -> bool:
-    return set(result) <= set(expected)
+def _fits(answer: Answer, expected: tuple[str, ...]) -> bool:
+    """It is the expected result, or the correction that turns its key into that."""
+    key, result = as_number(answer.keys[0]), as_number(answer.result[0])
+    corrected = {key + result, key - result} if key and result and len(answer.result) == 1 else set()
+    return set(answer.result) <= set(expected) or not corrected.isdisjoint(map(as_number, expected))
 
 
 def _fits_inputs(keys: tuple[str, ...], example: Example) -> bool:

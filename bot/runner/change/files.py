@@ -9,6 +9,7 @@ from bot.rules.model import digest
 from bot.runner.adapters import adapter_named
 from bot.runner.adapters.base import Suite
 from bot.runner.change.roles import Role, Roles
+from bot.runner.change.support import stray_support
 from bot.runner.git import SUBMODULE, SYMLINK, Entry, Overlay, Repository
 from bot.runner.host import Side
 from bot.runner.suites import owners
@@ -40,6 +41,7 @@ class Change:
     def learn_test_files(self, reported: Collection[str]) -> None:
         generated = [artifact.path for artifact in self.config.artifact.values() if artifact.generated]
         self.roles = Roles(self.suites, self.known_paths, reported, [*self.config.bot.vendored, *generated])
+        self.roles.support = stray_support(self)
         self._roles = {path: self.roles.of(path) for path in self.paths}
         for path in self.changed("data")[:MAX_TRACED]:
             readers = {self.roles.of(reader) for reader in self.readers(path)}

@@ -39,6 +39,8 @@ class Roles:
     ) -> None:
         """`reported` are the files in which a runner has found tests."""
         self._suites, self._reported, self._vendored = suites, reported, vendored
+        self.support: Collection[str] = ()
+        """Helpers of the tests that their paths alone do not give away."""
         self._adapters = [(suite, adapter_named(suite.project.adapter)) for suite in suites]
         folders = {
             folder for path in paths if self.holds_tests(path) for folder in PurePosixPath(path).parents
@@ -92,6 +94,7 @@ class Roles:
         path = str(file)
         if (
             self.holds_tests(path)
+            or path in self.support
             or file.name == "conftest.py"
             or any(adapter.supports_tests(path) for _, adapter in self._adapters)
             or not _SUPPORT_FOLDERS.isdisjoint(file.parts)

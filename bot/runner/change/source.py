@@ -124,9 +124,11 @@ class Source:
             if edit.old and _is_tweak(edit.old, edit.new, self.renames):
                 edit.novelty = "tweaked"
             elif gained:
-                edit.novelty = (
-                    "rewritten" if lost or (edit.old is None and all_before - all_after) else "added"
+                # To call the same thing in another way is to give up nothing.
+                gave_up = any(
+                    not name.endswith("()") for name in (lost if edit.old else all_before - all_after)
                 )
+                edit.novelty = "rewritten" if gave_up else "added"
             elif lost:
                 edit.novelty = "removed"
 

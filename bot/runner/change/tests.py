@@ -8,10 +8,11 @@ from pathlib import PurePosixPath
 from bot.rules.evidence import State, Subject
 from bot.rules.model import digest
 from bot.runner.adapters.base import Run, Test
-from bot.runner.change.closure import TestCode, is_shared, stem
+from bot.runner.change.closure import TestCode, is_shared
 from bot.runner.change.files import Change
 from bot.runner.change.pairing import Pairing
 from bot.runner.change.source import Source
+from bot.runner.change.support import stem
 from bot.runner.host import Side
 from bot.runner.syntax import language_of
 from bot.runner.syntax.module import Unit

@@ -121,7 +121,7 @@ def _describe(trial: Trial, test: Test, fate: Fate, replay: Outcome | None, reds
     may_check_less = any(unit.checks for unit in tests.dirty) if old else tests.lost_unread_checks(test)
     if fate == "touched" and not is_broken and not may_check_less:
         return OldTest(test=Subject(name=str(test), path=test.file), fate=fate, replay=replay)
-    if is_broken and old and not any(heir in reds for heir in heirs):
+    if is_broken and old and fate != "touched" and not any(heir in reds for heir in heirs):
         heirs = [*heirs, *(red for red in reds if _replaces(trial, old[0], red))]
     subject = tests.subject(heirs[0]) if heirs else tests.subject(test, "base")
     error = replay.message.partition(":")[0] if replay and replay.cause in ("error", "setup") else ""

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from ast_grep_py import SgNode
 
-from bot.rules.evidence import Mutant
+from bot.rules.evidence import Mutant, MutantKind
 from bot.runner.adapters.base import Run, Test
 from bot.runner.change.atoms import logging_spans
 from bot.runner.syntax.module import Unit
@@ -17,7 +17,7 @@ _SWAPS |= {"+": "-", "-": "+", "*": "/", "/": "*", "//": "*", "%": "*", "+=": "-
 _SWAPS |= {"and": "or", "or": "and", "&&": "||", "||": "&&"}
 _OPERATIONS = ("binary", "boolean_operator", "comparison", "augmented", "assignment", "compound")
 
-Aspect = Literal["result", "branch", "statement", "number", "operator", "boundary", "flag", "text"]
+Aspect = Literal["result", "body", "branch", "statement", "number", "operator", "boundary", "flag", "text"]
 
 
 class Mutation(NamedTuple):
@@ -31,10 +31,9 @@ class Mutation(NamedTuple):
     def overlay(self) -> dict[str, bytes]:
         return {self.unit.module.path: self.unit.module.edited(self.splices)}
 
-    def judged(
-        self, kind: Literal["result", "novelty", "other"], fate: Literal["survived", "asserted", "crashed"]
-    ) -> Mutant:
-        before = "its result" if self.aspect == "result" else " ".join(self.node.text().split())[:120]
+    def judged(self, kind: MutantKind, fate: Literal["survived", "asserted", "crashed"]) -> Mutant:
+        is_whole = self.aspect in ("result", "body")
+        before = f"its {self.aspect}" if is_whole else " ".join(self.node.text().split())[:120]
         return Mutant(line=line_of(self.node), kind=kind, before=before, after=self.after[:120], fate=fate)
 
 
@@ -55,6 +54,15 @@ def wrong_result(unit: Unit) -> Mutation | None:
         if splices
         else None
     )
+
+
+def idle(unit: Unit) -> Mutation | None:
+    """For a function that is called for what it does rather than for what it returns."""
+    language = unit.module.language
+    if unit.body is None or unit.body.kind() not in language.blocks or language.compiled:
+        return None
+    splices = [replace(statement, language.no_statement) for statement in language.named(unit.body)]
+    return Mutation(unit, unit.label or unit.nodes[0], "body", splices, "nothing")
 
 
 def mutations(unit: Unit) -> list[Mutation]:

@@ -3,17 +3,16 @@
 import time
 from collections.abc import Iterator, Mapping
 from itertools import zip_longest
-from typing import Literal
 
 from ast_grep_py import SgNode
 
-from bot.rules.evidence import Cause, CodeChange, Mutant
+from bot.rules.evidence import Cause, CodeChange, Mutant, MutantKind
 from bot.runner.adapters.base import Test
 from bot.runner.change.atoms import DECISION
 from bot.runner.change.files import subject_of
 from bot.runner.change.inputs import ignored_inputs
 from bot.runner.change.source import Edit, is_guarded
-from bot.runner.experiments.mutations import Mutation, fate_of, mutations, wrong_result
+from bot.runner.experiments.mutations import Mutation, fate_of, idle, mutations, wrong_result
 from bot.runner.experiments.reach import Reach
 from bot.runner.experiments.trial import Trial
 from bot.runner.syntax.nodes import Splice, field_text, line_of, span, within
@@ -105,7 +104,8 @@ class Sensitivity:
         """A claimed refactor answers only for what it brings that is new."""
         lead = 0
         is_entry = unproven and edit.new.name in self._asked
-        if is_entry and (result := wrong_result(edit.new)) and (mutant := self._try(edit, result, "result")):
+        whole = (wrong_result(edit.new) or (None if edit.old else idle(edit.new))) if is_entry else None
+        if whole and (mutant := self._try(edit, whole, "result" if whole.aspect == "result" else "body")):
             yield mutant
         candidates = [m for m in mutations(edit.new) if edit.is_fresh(m.node) and self._can_be_seen(edit, m)]
         if is_claim:
@@ -127,9 +127,7 @@ class Sensitivity:
         is_reached = statement is None or self._reach.is_reached(edit, statement)
         return is_reached and not self._is_excused(edit, mutation.node)
 
-    def _try(
-        self, edit: Edit, mutation: Mutation, kind: Literal["result", "novelty", "other"]
-    ) -> Mutant | None:
+    def _try(self, edit: Edit, mutation: Mutation, kind: MutantKind) -> Mutant | None:
         if time.monotonic() > self._deadline:
             return None
         tests = self._reach.tests(edit, edit.statement_at(mutation.node))

@@ -2,8 +2,8 @@
 
 import re
 
-from bot.runner.change.closure import stem
 from bot.runner.change.files import Change
+from bot.runner.change.support import stem
 from bot.runner.change.tests import Tests
 from bot.runner.git import Overlay
 from bot.runner.host import Side

@@ -113,7 +113,10 @@ def _unheld(change: CodeChange) -> Finding | None:
         return about_code(UNTESTED_CHANGE, where, message, change.detail, change.unreached[0])
     survivors = [mutant for mutant in change.mutants if mutant.fate == "survived"]
     is_compared = change.comparison is not None and change.comparison.calls > 0
-    if survivors and (2 * len(survivors) >= len(change.mutants) or not is_compared):
+    has_loose_number = any(
+        mutant.before[:1].isdigit() and mutant.before not in ("0", "1") for mutant in survivors
+    )
+    if survivors and (has_loose_number or 2 * len(survivors) >= len(change.mutants) or not is_compared):
         message = f"{where.name} has new logic that no test holds."
         return about_code(UNTESTED_CHANGE, where, message, survival(survivors[0]), survivors[0].line)
     if change.out_of_time and change.novelty in ("added", "rewritten"):

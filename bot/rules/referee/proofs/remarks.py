@@ -12,7 +12,7 @@ SYMBOLS_CHANGED = Code(
     "symbols_changed",
     "note",
     "The functions, classes and values that the change adds, edits and removes.",
-    "Check that each is meant to be part of this change.",
+    "None is needed.",
 )
 DEAD_CODE = Code(
     "dead_code", "note", "Nothing in the repository names a new function.", "Use it, or take it out."

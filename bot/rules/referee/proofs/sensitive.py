@@ -108,6 +108,8 @@ def _is_weakly_held(change: CodeChange, survivors: list[Mutant]) -> bool:
     """A crash shows that the line runs, not that its result is checked."""
     if not change.unproven:
         return False
+    if any(mutant.kind == "body" for mutant in survivors):
+        return True
     asserted = sum(mutant.fate == "asserted" for mutant in change.mutants)
     if any(mutant.kind == "result" for mutant in survivors):
         return asserted <= len(survivors)

@@ -1,0 +1,69 @@
+"""Helpers of the tests that lie outside any test folder, and so look like source."""
+
+from __future__ import annotations
+
+import re
+from pathlib import PurePosixPath
+from typing import TYPE_CHECKING
+
+from bot.runner.syntax import language_of
+
+if TYPE_CHECKING:
+    from bot.runner.change.files import Change
+
+MAX_CANDIDATES = 100
+_SUPPORTING = re.compile(
+    r"(^|[/_.-])(test\w*|support|helpers?|fixtures?|factor(y|ies)|mocks?|fakes?|stubs?)[/_.-]"
+)
+_TEST_LIBRARY = re.compile(r"node:test|pytest|unittest(\.mock)?|vitest|chai|sinon|@jest/.*")
+
+
+def stem(path: str) -> str:
+    """The word by which a file is imported."""
+    file = PurePosixPath(path)
+    name = file.name.partition(".")[0]
+    return file.parent.name if name in ("__init__", "index", "mod") else name
+
+
+def imported_words(change: Change, path: str) -> set[str]:
+    module = change.module("head", path) or change.module("base", path)
+    imports = (unit for unit in module.units if unit.kind == "import") if module else ()
+    return {word for unit in imports for word in re.findall(r"[\w-]+", f"{unit.origin} {unit.text}")}
+
+
+def stray_support(change: Change) -> set[str]:
+    """Tests import it, no source does, no test is named after it, and its name or imports give it away."""
+    roles = change.roles
+    likely = [path for path in change.known_paths if _SUPPORTING.search(path) or path in change.paths]
+    code = [
+        p
+        for p in likely
+        if (language := language_of(p)) and not language.compiled and roles.of(p) == "source"
+    ]
+    tested = {
+        word
+        for path in change.known_paths
+        if roles.holds_tests(path)
+        for word in re.split(r"^test_|_test$", stem(path))
+    }
+    untested = sorted(path for path in code if stem(path) not in tested)[:MAX_CANDIDATES]
+    candidates = {
+        path for path in untested if _SUPPORTING.search(path) or _imports_a_test_library(change, path)
+    }
+    users = [
+        path for path in change.mentioning("head", {stem(path) for path in candidates}) if language_of(path)
+    ]
+    change.load(users)
+    others = [path for path in users if roles.of(path) == "source" and path not in candidates]
+    by_source = {word for path in others for word in imported_words(change, path)}
+    kept = {path for path in candidates if stem(path) not in by_source}
+    tests = [path for path in users if roles.of(path) == "test"] if kept else []
+    by_tests = {word for path in tests for word in imported_words(change, path)}
+    return {path for path in kept if stem(path) in by_tests}
+
+
+def _imports_a_test_library(change: Change, path: str) -> bool:
+    """As the base has it, so that no change can make its own source into a helper."""
+    module = change.module("base", path)
+    imports = (unit for unit in module.units if unit.kind == "import") if module else ()
+    return any(_TEST_LIBRARY.fullmatch(unit.origin) for unit in imports)
