@@ -1,11 +1,13 @@
 """Claimed refactors, through `tddbot check`. The cases of a group share one pull request."""
 
+import shutil
 import socket
+from pathlib import Path
 
 import pytest
 
 from tests.programs import needs
-from tests.runner.compare.projects import JAVASCRIPT, PYTHON, build, load, stops
+from tests.runner.compare.projects import JAVASCRIPT, PYTHON, VITEST, build, load, stops
 
 LANGUAGES = [
     pytest.param("python", PYTHON, id="python"),
@@ -30,6 +32,14 @@ def test_a_change_of_behaviour_is_shown_by_an_input(tmp_path, language, layout):
 @pytest.mark.parametrize(("language", "layout"), LANGUAGES)
 def test_refactors_pass_however_they_look(tmp_path, language, layout):
     assert stops(build(tmp_path / "repo", load(language)["same"], layout)) == {}
+
+
+@needs("vitest")
+def test_typescript_is_compiled_with_the_runners_own_compiler(tmp_path):
+    repo = build(tmp_path / "repo", load("javascript")["typed"], VITEST)
+    installed = Path(shutil.which("vitest")).resolve().parents
+    (repo / "node_modules").symlink_to(next(folder for folder in installed if folder.name == "node_modules"))
+    assert codes(stops(repo)) == {"boundary": {"behaviour_differs"}}
 
 
 def test_agreement_does_not_vouch_for_what_no_call_has_shown(tmp_path):

@@ -90,6 +90,11 @@ def _related(units: list[Unit]) -> list[Unit]:
     return list(found)[: len(units) + MAX_RELATED]
 
 
+def _mentions(unit: Unit, names: Collection[str]) -> bool:
+    """The text is asked first, since splitting a large file into words is slow."""
+    return any(name in unit.text and name in unit.words for name in names)
+
+
 class Claims:
     def __init__(self, change: Change, source: Source, edits: Collection[Edit]) -> None:
         self._change, self._source = change, source
@@ -158,5 +163,5 @@ class Claims:
         paths = [path for path in elsewhere if change.roles.of(path) == "source" and change.is_run(path)]
         for module in (home, *(change.module("head", path) for path in paths[:MAX_FILES])):
             for unit in module.units if module else ():
-                if unit.kind in ("function", "value") and not unit.inline_test and names & unit.words:
+                if unit.kind in ("function", "value") and not unit.inline_test and _mentions(unit, names):
                     yield unit

@@ -68,6 +68,8 @@ class Instruments:
         goals.is_out_of_reach = after.frame(old is not None) != before.frame(True) and (
             old is not None or bool(after.frame(False))
         )
+        # One name in place of another may matter only for a type of input that no test has shown.
+        goals.is_out_of_reach |= edit.novelty == "tweaked" and old is not None and _swaps_names(old, new)
         matcher = SequenceMatcher(None, before.keys, after.keys, autojunk=False)
         for kind, old_from, old_to, new_from, new_to in matcher.get_opcodes():
             if kind != "equal":
@@ -186,6 +188,13 @@ class _Statements:
             and not any(within(span(token.node), cache) for cache in caches)
         )
         return found + Counter({"<parameter>": len(own) * with_signature})
+
+
+def _swaps_names(old: Unit, new: Unit) -> bool:
+    """Rather than only renaming them, or putting them in another order."""
+    before, after = ([token.text for token in unit.tokens if token.kind == "word"] for unit in (old, new))
+    is_renamed = len(set(zip(before, after, strict=False))) == len(set(before)) == len(set(after))
+    return not is_renamed and Counter(before) != Counter(after)
 
 
 def _signs(node: SgNode) -> list[str]:

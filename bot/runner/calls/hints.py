@@ -62,22 +62,15 @@ class Hints:
         is_dumped = re.search(r"(\b(list|tuple|join)\(|\bin\s+)(set\(|\{)", self.old_code)
         return self.uses_sets and bool(is_dumped) and not re.search(r"\bsort", self.old_code)
 
-    def may_be_missing(self, name: str) -> bool:
-        """The old code is ready for a parameter, or a field, to be absent or null."""
-        word = re.escape(name)
-        checks = (
-            rf"""\b{word}["'\]]*\s*(is(\s+not)?|[!=]==?)\s*(None|null|undefined)""",
-            rf"""\b{word}["'\]]*\s*(\?\?|\?\.|\|\||or\s+["'\[({{\d])""",
-        )
-        return any(re.search(check, self.old_code) for check in checks)
-
     def is_optional_key(self, name: str) -> bool:
         word = re.escape(name)
         asked = re.search(
             rf"""(get|pop|setdefault)\(\s*["']{word}["']|["']{word}["']\s+(not\s+)?in\b""", self.old_code
         )
         return bool(
-            asked or re.search(rf"[{{,]\s*{word}\s*=[^=>]", self.old_code) or self.may_be_missing(name)
+            asked
+            or re.search(rf"[{{,]\s*{word}\s*=[^=>]", self.old_code)
+            or may_be_missing(name, self.old_code)
         )
 
     def is_field(self, name: object) -> bool:
@@ -93,3 +86,13 @@ class Hints:
 
 def literals_of(units: Iterable[Unit]) -> dict[str, None]:
     return dict.fromkeys(token.text for unit in units for token in unit.tokens if token.kind == "literal")
+
+
+def may_be_missing(name: str, code: str) -> bool:
+    """The code is ready for a parameter, or a field, to be absent or null."""
+    word = re.escape(name)
+    checks = (
+        rf"""\b{word}["'\]]*\s*(is(\s+not)?|[!=]==?)\s*(None|null|undefined)""",
+        rf"""\b{word}["'\]]*\s*(\?\?|\?\.|\|\||or\s+["'\[({{\d])""",
+    )
+    return any(re.search(check, code) for check in checks)

@@ -7,8 +7,9 @@ from itertools import islice
 from random import Random
 
 from bot.runner.calls.claims import Target
+from bot.runner.calls.hints import may_be_missing
 from bot.runner.calls.nearby import Nearby, in_turns, sites
-from bot.runner.calls.signature import CONSTRUCTORS, first_call, label_of, parameters, sample
+from bot.runner.calls.signature import CONSTRUCTORS, Parameter, first_call, label_of, parameters, sample
 from bot.runner.calls.values import EMPTY, Node, Path, Value, key, kind_of, named, put, script, walk
 from bot.runner.syntax.module import Unit
 
@@ -150,7 +151,7 @@ class Scripts:
         yield from (script(*steps, move, move) for move in self._moves)
 
     def _with_options(self, seed: Node) -> Iterator[Node]:
-        """With an optional parameter given or left out, or with null where the old code is ready for it."""
+        """With an optional parameter given or left out, or an argument of another type that is allowed."""
         target = self._target
         for index, step in enumerate(seed.nodes):
             unit = target.old if self._is_target(step) else target.owner if index == 0 else None
@@ -169,9 +170,20 @@ class Scripts:
                 padding = [_UNDEFINED] * (place - placed)
                 added = [named(parameter.name, value)] if self._has_keywords else [*padding, value]
                 yield step.holding(*step.items, *added)
-            is_nullable = re.search(r"Optional|None|null", parameter.annotation)
-            if place < placed and (is_nullable or self._target.hints.may_be_missing(parameter.name)):
-                yield put(step, (place,), None)
+            if place < placed:
+                yield from (
+                    put(step, (place,), one) for one in _also_taken(step.items[place], parameter, unit)
+                )
+
+
+def _also_taken(value: Value, parameter: Parameter, unit: Unit) -> Iterator[Value]:
+    """Of another type, which the function says that it takes as well."""
+    is_checked = may_be_missing(parameter.name, unit.module.language.code(unit))
+    if is_checked or re.search(r"^(\w+\.)?Optional|\|\s*(None|null)$", parameter.annotation):
+        yield None
+    is_iterable = re.match(r"(\w+\.)*Itera(ble|tor)\b", parameter.annotation) or "iterable" in parameter.name
+    if is_iterable and isinstance(value, Node) and value.kind in ("list", "tuple", "range"):
+        yield value._replace(kind="iterator")
 
 
 def _is_named(item: Value, name: str) -> bool:

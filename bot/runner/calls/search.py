@@ -14,6 +14,8 @@ from bot.runner.calls.values import Node, key, walk
 from bot.runner.calls.witness import Answer, Contrast, contrast
 
 MAX_LEADS = 8
+USUAL_CHARACTERS = 350
+"""Larger scripts cost more, so fewer of them are tried."""
 
 
 @dataclass(eq=False)
@@ -116,10 +118,14 @@ class Search:
 
     def _untried(self, scripts: Iterable[Node], count: int) -> list[Node]:
         found: list[Node] = []
-        for script in islice(scripts, 4 * count):
-            if len(found) < count and (spelling := key(script)) not in self._tried:
+        room = count * USUAL_CHARACTERS
+        for script in islice(scripts, 2 * count):
+            if len(found) >= count or room < 0:
+                break
+            if (spelling := key(script)) not in self._tried:
                 self._tried.add(spelling)
                 found.append(script)
+                room -= len(spelling)
         return found
 
     def _ordered(self, scripts: list[Node]) -> list[Node]:

@@ -8,9 +8,7 @@ from typing import Any, NamedTuple
 from bot.runner.calls.values import UNSEEN, Node, Value, clipped, key, kind_of, parse, show, walk
 
 TOLERANCE = 1e-9
-_MISUSE = {"TypeError", "AttributeError", "KeyError", "IndexError", "StopIteration", "AssertionError"}
-_MISUSE |= {"NameError", "UnboundLocalError", "ImportError", "ModuleNotFoundError", "ReferenceError"}
-_MISUSE |= {"OverflowError", "NotImplementedError", "RuntimeError", "RangeError", "Unreachable"}
+_UNFINISHED = {"AssertionError", "NotImplementedError"}
 _ABSENT = {"Unreachable", "ImportError", "ModuleNotFoundError"}
 _SEEN = ("steps", "state", "asides")
 
@@ -83,10 +81,10 @@ class _Reading:
             return False
         self.compare(index, "prints", old.get("printed"), new.get("printed"))
         pairs = zip(old.get("arguments", ()), new.get("arguments", ()), strict=False)
-        for place, (one, other) in enumerate(pairs if not failed or failed.items[0] else ()):
+        for place, (one, other) in enumerate(pairs):
             self.compare(index, f"afterwards argument {place + 1}", parse(one), parse(other))
         found.is_in_doubt |= old.get("complained") != new.get("complained")
-        return not failed or bool(failed.items[0])
+        return True
 
     def compare(self, step: int, where: str, old: Value, new: Value) -> None:
         self.found.differences += (Difference(step, *one) for one in self._differing(where, old, new))
@@ -144,9 +142,8 @@ def _is_nonsense(part: Value) -> bool:
 
 
 def _is_misuse(error: Node) -> bool:
-    """An error that nobody raised on purpose, of a type that says the input was not the expected kind."""
-    is_meant = error.items[0] and error.label not in ("AssertionError", "NotImplementedError")
-    return error.label in _MISUSE and not is_meant
+    """An error that the project did not raise on purpose says that it was not written for the input."""
+    return not error.items[0] or error.label in _UNFINISHED
 
 
 def describe(script: Node, difference: Difference, words: tuple[str, str, str]) -> str:

@@ -97,7 +97,7 @@ class _Experiment:
                 for search in searches
                 if number < MAX_ROUNDS
             }
-        felt = self._felt_values()
+        felt, self._witnesses = self._felt_values(), _once_each(self._witnesses)
         found = {edit: self._conclude(edit, felt) for edit in self._edits}
         return {edit: one for edit, one in found.items() if one.calls or one.detail}
 
@@ -221,6 +221,16 @@ class _Experiment:
         goals = self._goals[edit]
         is_thorough = self._is_promising(edit) and goals.values <= felt and _has_texts(goals, compared)
         return Comparison(calls=calls, thorough=is_thorough)
+
+
+def _once_each(witnesses: Mapping[Edit, Witness]) -> dict[Edit, Witness]:
+    """One difference may show in the calls of many edits. It goes to the one with the plainest call."""
+    kept: dict[object, Edit] = {}
+    for edit in sorted(witnesses, key=lambda one: (len(key(witnesses[one].script)), one.old is None)):
+        _, where, old, new = witnesses[edit].difference
+        place = where.rpartition(".")[2] if "." in where else witnesses[edit].script
+        kept.setdefault((edit.new.module.path, place, old, new), edit)
+    return {edit: witnesses[edit] for edit in kept.values()}
 
 
 def _has_texts(goals: Goals, attempts: list[Attempt]) -> bool:

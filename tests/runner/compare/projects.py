@@ -22,6 +22,12 @@ JAVASCRIPT = {
     "test": "import test from 'node:test';\nimport assert from 'node:assert/strict';\n"
     "import * as m from '../{source}';\ntest('it', async () => {{ {test} }});\n",
 }
+VITEST = JAVASCRIPT | {
+    "files": {"package.json": '{"scripts": {"test": "vitest"}}', ".gitignore": "node_modules\n"},
+    "tests": "test/{name}.test.ts",
+    "test": "import {{ expect, test }} from 'vitest';\n"
+    "import * as m from '../{source}';\ntest('it', () => {{ {test} }});\n",
+}
 
 
 def load(language):

@@ -12,6 +12,8 @@ from typing import Any
 
 import pytest
 
+MAX_ROWS = 8
+
 # Before any conftest can take its own reference to a function that the guard replaces.
 importlib.import_module("tddbot_guard").prepare()
 
@@ -31,6 +33,14 @@ class _Recording:
     def __init__(self, order: dict[str, Any], answers: Path) -> None:
         self._recorder = importlib.import_module("tddbot_recorder").Recorder(order["record"])
         self._answers = answers
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_collection_modifyitems(self, items: list[Any]) -> None:
+        """A few rows of each table, spread over all of it."""
+        tables: dict[str, list[Any]] = {}
+        for item in items:
+            tables.setdefault(item.nodeid.partition("[")[0], []).append(item)
+        items[:] = [item for rows in tables.values() for item in rows[:: -(-len(rows) // MAX_ROWS)]]
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_setup(self) -> Generator[None, Any, None]:

@@ -15,11 +15,13 @@ from typing import Any
 names: Any = importlib.import_module("tddbot_names")
 recipes: Any = importlib.import_module("tddbot_recipes")
 
-MAX_EVENTS = 50_000
-MAX_NOTES = 400
+MAX_EVENTS = 20_000
+MAX_NOTES = 150
 MAX_CALLS = 12
 """Like the two above, for one test."""
 MAX_STEPS = 16
+MAX_CHARACTERS = 3000
+"""For one object, with the objects that were handed to it."""
 
 
 class _Life:
@@ -31,6 +33,17 @@ class _Life:
         self.running: FrameType | None = None
         self.fields: dict[str, Any] = {}
         self.is_exact = True
+        self._room = MAX_CHARACTERS
+
+    @property
+    def is_open(self) -> bool:
+        return 0 < len(self.steps) < MAX_STEPS and self._room > 0
+
+    def add(self, step: list[Any]) -> bool:
+        self._room -= len(json.dumps(step))
+        if self._room > 0:
+            self.steps.append(step)
+        return self._room > 0
 
 
 class Recorder:
@@ -104,13 +117,13 @@ class Recorder:
             return life
         life.running = frame
         is_public = not name.startswith("_") or (name.endswith("__") and "attr" not in name)
-        if life.steps and is_public and len(life.steps) < MAX_STEPS:
+        if life.is_open and is_public:
             self._note_assignments(life)
             member = inspect.getattr_static(owner, name)
             if not isinstance(member, (property, cached_property)):
                 self._note(life, "method", name, member, frame)
             elif frame.f_code.co_argcount == 1:
-                life.steps.append(["get", name, []])
+                life.add(["get", name, []])
             else:
                 self._note(life, "set", name, getattr(member, "fset", None), frame)
         return life
@@ -118,7 +131,7 @@ class Recorder:
     def _on_return(self, frame: FrameType) -> None:
         life = self._lives.get(id(_receiver(frame)))
         if life and life.running is frame:
-            life.running, life.fields = None, _fields(life.thing)
+            life.running, life.fields = None, _fields(life.thing) if life.is_open else {}
 
     def _unseen_start(self, thing: Any) -> list[Any]:
         if isinstance(thing, tuple):
@@ -130,8 +143,7 @@ class Recorder:
         self._notes += 1
         was_exact, life.is_exact = life.is_exact, False
         writer = recipes.Writer(self._history)
-        if label:
-            life.steps.append([kind, label, _arguments(function, frame, writer)])
+        if label and life.add([kind, label, _arguments(function, frame, writer)]):
             life.is_exact = was_exact and writer.is_exact
 
     def _note_assignments(self, life: _Life) -> None:
@@ -141,7 +153,7 @@ class Recorder:
         for name in changed:
             with suppress(Exception):
                 value = recipes.Writer(self._history).write(getattr(life.thing, name))
-                life.steps.append(["set", name, [value]])
+                life.add(["set", name, [value]])
 
     def _history(self, thing: Any) -> Any:
         life = self._lives.get(id(thing))
@@ -150,7 +162,7 @@ class Recorder:
             life.steps = self._unseen_start(thing)
         if life is None or not life.steps:
             return None
-        if not life.running:
+        if life.is_open and not life.running:
             self._note_assignments(life)
         return ["object", "", [step for step in life.steps if step[0] != "get"]]
 
