@@ -12,8 +12,8 @@ Cause = Literal["assertion", "missing", "error", "setup"]
 State = Literal["new", "edited", "touched", "same"]
 """How a test differs from the base's. A touched one has moved, or its helpers or data have changed."""
 
-MutantKind = Literal["result", "body", "novelty", "other"]
-"""What a mutant alters. `novelty` is something that the base's code did not have."""
+MutantKind = Literal["result", "body", "hunk", "novelty", "other"]
+"""What a mutant alters. A `hunk` is taken back, and `novelty` is what the base's code did not have."""
 
 Novelty = Literal["none", "removed", "added", "tweaked", "rewritten"]
 """How code differs from the base's. `tweaked` is the same code with another value, operator or variable."""

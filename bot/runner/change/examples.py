@@ -80,7 +80,9 @@ def compare(
     """Each side is a test with what it relies on."""
     before, after = examples(old), examples(new)
     lost = [one for one in before if not any(_is_same(one, other) for other in after)]
-    gained = [one for one in after if not any(_is_same(other, one) for other in before)]
+    # A helper's check, which has no literal of its own, would be the same as any other.
+    telling = [one for one in before if one.values | one.setup]
+    gained = [one for one in after if one not in before and not any(_is_same(o, one) for o in telling)]
     given_up = {value for one in lost for value in one.values | one.setup}
     given_up -= {value for one in after for value in one.values | one.setup}
     follows_source = bool(given_up) and all(_is_near(value, lost_by_source) for value in given_up)

@@ -1,13 +1,15 @@
 """Small faults that can be put into a function or value."""
 
 from collections.abc import Iterator
+from difflib import SequenceMatcher
 from typing import Literal, NamedTuple
 
 from ast_grep_py import SgNode
 
 from bot.rules.evidence import Mutant, MutantKind
 from bot.runner.adapters.base import Run, Test
-from bot.runner.change.atoms import logging_spans
+from bot.runner.change.atoms import DECISION, logging_spans
+from bot.runner.change.source import Edit
 from bot.runner.syntax.module import Unit
 from bot.runner.syntax.nodes import Splice, line_of, parent_kind, replace, span, within
 from bot.runner.syntax.tokens import TEXT, Token, as_number
@@ -17,7 +19,9 @@ _SWAPS |= {"+": "-", "-": "+", "*": "/", "/": "*", "//": "*", "%": "*", "+=": "-
 _SWAPS |= {"and": "or", "or": "and", "&&": "||", "||": "&&"}
 _OPERATIONS = ("binary", "boolean_operator", "comparison", "augmented", "assignment", "compound")
 
-Aspect = Literal["result", "body", "branch", "statement", "number", "operator", "boundary", "flag", "text"]
+Aspect = Literal[
+    "result", "body", "hunk", "branch", "statement", "number", "operator", "boundary", "flag", "text"
+]
 
 
 class Mutation(NamedTuple):
@@ -63,6 +67,28 @@ def idle(unit: Unit) -> Mutation | None:
         return None
     splices = [replace(statement, language.no_statement) for statement in language.named(unit.body)]
     return Mutation(unit, unit.label or unit.nodes[0], "body", splices, "nothing")
+
+
+def hunks(edit: Edit) -> list[Mutation]:
+    """Each of a function's separate edits that brings a new decision or number, put back as it was."""
+    unit = edit.new
+    before, after = (edit.old.text if edit.old else "").splitlines(True), unit.text.splitlines(True)
+    blocks = [
+        block for block in SequenceMatcher(None, before, after, False).get_opcodes() if block[0] != "equal"
+    ]
+    telling = [atom.node for atom in edit.gained if atom.name == DECISION or atom.name[0].isdigit()]
+    found = []
+    for _, old_from, old_to, new_from, new_to in blocks if len(blocks) > 1 else ():
+        start, end = (unit.span[0] + sum(map(len, after[:line])) for line in (new_from, new_to))
+        statements = (edit.statement_at(node) for node in telling if start <= span(node)[0] < end)
+        if statement := next(filter(None, statements), None):
+            was = "".join(before[old_from:old_to])
+            found.append(
+                Mutation(
+                    unit, statement, "hunk", [Splice(start, end, was)], " ".join(was.split()) or "nothing"
+                )
+            )
+    return found
 
 
 def mutations(unit: Unit) -> list[Mutation]:

@@ -12,12 +12,13 @@ from bot.runner.change.atoms import DECISION
 from bot.runner.change.files import subject_of
 from bot.runner.change.inputs import ignored_inputs
 from bot.runner.change.source import Edit, is_guarded
-from bot.runner.experiments.mutations import Mutation, fate_of, idle, mutations, wrong_result
+from bot.runner.experiments.mutations import Mutation, fate_of, hunks, idle, mutations, wrong_result
 from bot.runner.experiments.reach import Reach
 from bot.runner.experiments.trial import Trial
 from bot.runner.syntax.nodes import Splice, field_text, line_of, span, within
 
 MAX_MUTANTS = 8
+MAX_HUNKS = 4
 ENOUGH_KILLS = 3
 """A function is left alone once its kills lead its survivors by this many."""
 NOTES_SHARE = 0.1
@@ -107,6 +108,8 @@ class Sensitivity:
         whole = (wrong_result(edit.new) or (None if edit.old else idle(edit.new))) if is_entry else None
         if whole and (mutant := self._try(edit, whole, "result" if whole.aspect == "result" else "body")):
             yield mutant
+        parts = [hunk for hunk in hunks(edit) if self._can_be_seen(edit, hunk)] if not is_claim else []
+        yield from filter(None, (self._try(edit, hunk, "hunk") for hunk in parts[:MAX_HUNKS]))
         candidates = [m for m in mutations(edit.new) if edit.is_fresh(m.node) and self._can_be_seen(edit, m)]
         if is_claim:
             candidates = [m for m in candidates if _alters_novelty(edit, m)]

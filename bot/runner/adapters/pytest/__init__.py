@@ -113,7 +113,12 @@ class Pytest(Adapter):
             return process.run(self.launch(self.shell(command), env), timeout, watched)
         if self._driver is None or not self._driver.alive:
             owned = json.dumps(self._layout["owned"])
-            argv = [*self._python, str(self._inside / "tddbot_driver.py"), owned]
+            argv = [
+                *self._python,
+                str(self._inside / "tddbot_driver.py"),
+                owned,
+                str(self.tree.installed.folder),
+            ]
             self._driver = Process(self.launch(argv, self._variables))
         done = f"<{order.parent.name} has ended>"
         self._driver.send(

@@ -2,29 +2,45 @@
 
 from __future__ import annotations
 
+import gc
 import importlib
+import importlib.metadata
 import json
 import os
 import sys
+import threading
 import traceback
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
-# A project that is one of these must have its own copy imported, which differs from run to run.
-PYTEST_IMPORTS = {"pytest", "_pytest", "pluggy", "iniconfig", "packaging", "pygments", "py"}
-PYTEST_IMPORTS |= {"attr", "attrs", "tomli", "exceptiongroup", "typing_extensions", "colorama"}
 
+def warm_up() -> None:
+    import pytest
+    from _pytest.assertion.rewrite import AssertionRewritingHook
+    from _pytest.config import default_plugins
 
-def warm_up() -> bool:
-    try:
-        import pytest
-        from _pytest.config import default_plugins
-    except ImportError:
-        return False
+    if not hasattr(pytest, "version_tuple"):
+        raise ImportError("pytest is older than 7")
     for plugin in default_plugins:
         importlib.import_module(f"_pytest.{plugin}")
-    return hasattr(pytest, "version_tuple")
+    installed = (one for package in importlib.metadata.distributions() for one in package.entry_points)
+    for entry in installed if "PYTEST_DISABLE_PLUGIN_AUTOLOAD" not in os.environ else ():
+        if entry.group == "pytest11":
+            with suppress(Exception):  # pytest will try again, and report it
+                entry.load()
+    # All that is lost is the detail in those plugins' own failed assertions.
+    AssertionRewritingHook._warn_already_imported = lambda *_: None  # type: ignore[method-assign]
+    gc.freeze()
+
+
+def has_imported(owned: list[str], checkout: str) -> bool:
+    """The project may be a plugin, or something that pytest needs. Its code differs from run to run."""
+    files = (str(getattr(module, "__dict__", {}).get("__file__")) for module in list(sys.modules.values()))
+    in_checkout = (
+        file for file in files if file.startswith(checkout + os.sep) and not file.startswith(sys.prefix)
+    )
+    return any(name in sys.modules for name in owned) or any(in_checkout)
 
 
 def run(request: dict[str, Any]) -> NoReturn:
@@ -50,9 +66,14 @@ def run(request: dict[str, Any]) -> NoReturn:
         os._exit(0)
 
 
-def main(owned: str) -> None:
-    if not PYTEST_IMPORTS.intersection(json.loads(owned)) and not warm_up():
-        sys.exit(127)  # as a shell says that a program is missing
+def main(owned: str, checkout: str, start: str = "warm") -> None:
+    if start == "warm":
+        try:
+            warm_up()
+        except ImportError:
+            sys.exit(127)  # as a shell says that a program is missing
+        if has_imported(json.loads(owned), checkout) or threading.active_count() > 1:
+            os.execv(sys.executable, [sys.executable, __file__, owned, checkout, "cold"])
     for line in iter(sys.stdin.readline, ""):
         request = json.loads(line)
         child = os.fork()

@@ -47,6 +47,8 @@ def install() -> None:
     sys.path[:] = [_in_tree(folder) or folder for folder in sys.path]
     sys.meta_path.insert(0, _TreeFinder)
     vars(builtins).update(__tddbot_reached__=_reach, __tddbot_wrong__=_wrong)
+    if sys.dont_write_bytecode:
+        _cache_only_in_tree()
     if order["probed"]:
         _load_with_probes(order["probed"])
 
@@ -63,6 +65,18 @@ def _wrong(value: object) -> object:
         _reached.add(-1)
         emit("wronged")
     return other
+
+
+def _cache_only_in_tree() -> None:
+    """The user wants no bytecode in their own folders, but without any, each run would compile everything."""
+    set_data = SourceFileLoader.set_data
+
+    def set_tree_data(loader: SourceFileLoader, path: str, data: bytes, **options: Any) -> None:
+        if path.startswith(order["tree"]):
+            set_data(loader, path, data, **options)
+
+    SourceFileLoader.set_data = set_tree_data  # type: ignore[assignment]
+    sys.dont_write_bytecode = False
 
 
 def _load_with_probes(probed: dict[str, str]) -> None:
