@@ -67,6 +67,14 @@ def judged(clone, parent, head):
     }
 
 
+def runs_here(row):
+    """An old commit's own tests may fail with today's dependencies, which says nothing of the referee."""
+    if not (evidence := row["evidence"]):
+        return False
+    failing = [failure for failure in evidence["failures"] if failure["head"]["status"] == "failed"]
+    return not any(failure["changed"] or failure["base"]["status"] != "failed" for failure in failing)
+
+
 def rows(clone, options):
     log = clone.repository.text(
         "log", "--first-parent", "--min-parents=1", "--format=%H %P%x00%s", options.start
@@ -77,8 +85,12 @@ def rows(clone, options):
         commit, parent = commits.split()[:2]
         heads = variants(clone, parent, commit, title, options.halves)
         for variant, head in heads.items():
-            yield {"commit": commit, "title": title, "variant": variant, **judged(clone, parent, head)}
-        tested += "with tests" in heads
+            row = {"commit": commit, "title": title, "variant": variant, **judged(clone, parent, head)}
+            if head == commit and not runs_here(row):
+                yield row | {"variant": "fails here"}
+                break
+            tested += variant == "with tests"
+            yield row
         if tested == options.count:
             return
 
@@ -103,8 +115,8 @@ def main():
             )
             if options.log:
                 print(json.dumps(row), file=options.log, flush=True)
-            judged_as[row["variant"]] += row["verdict"] != "error"
-            stopped[row["variant"]] += row["verdict"] not in ("pass", "error")
+            judged_as[row["variant"]] += 1
+            stopped[row["variant"]] += row["verdict"] != "pass"
     for variant in sorted(judged_as):
         print(f"{variant}: {stopped[variant]} of {judged_as[variant]} stopped")
     is_fair = stopped["with tests"] <= MOST_STOPPED * judged_as["with tests"]

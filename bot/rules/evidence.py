@@ -69,6 +69,8 @@ class NewTest(Model):
     """On the base's source."""
     always_skipped: bool = False
     calls_changed_code: bool = False
+    reads_source: bool = False
+    """It looks at the text of the code."""
 
     @property
     def is_red(self) -> bool:

@@ -8,11 +8,13 @@ from typing import NamedTuple
 from ast_grep_py import SgNode
 
 from bot.rules.evidence import Revision
+from bot.runner.change.files import Change
 from bot.runner.syntax.language import Check, Strength
 from bot.runner.syntax.module import Module, Unit
 from bot.runner.syntax.nodes import Span, span, within
 from bot.runner.syntax.tokens import as_number, fingerprint, literals
 
+MAX_ROWS = 1000
 _MOCKING = re.compile("mock|patch|stub|fake|spy|suppress|Error|Exception", re.IGNORECASE)
 
 
@@ -106,6 +108,20 @@ def _is_only_extended(old: Sequence[Unit], new: Sequence[Unit]) -> bool:
     )
     gained = after - before
     return bool(gained) and not before - after and not any(map(_MOCKING.search, gained))
+
+
+def dropped_row(change: Change, path: str) -> str | None:
+    """In a file of examples, a line that is gone, and of which no new line keeps even half."""
+    before, after = (
+        (change.read(side, path) or b"").decode(errors="replace").splitlines() for side in ("base", "head")
+    )
+    cells = {line: set(re.findall(r"[\w.-]+", line)) for line in {*before} ^ {*after}}
+    gained = [cells[line] for line in after if line in cells][:MAX_ROWS]
+    lost = [line for line in before if cells.get(line)][:MAX_ROWS]
+    return next(
+        (line for line in lost if not any(2 * len(cells[line] & row) >= len(cells[line]) for row in gained)),
+        None,
+    )
 
 
 def is_contained(old: Sequence[Unit], others: Iterable[Sequence[Unit]]) -> bool:

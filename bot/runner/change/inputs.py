@@ -4,6 +4,7 @@ import re
 from collections import Counter
 
 from bot.runner.change.atoms import bound_names
+from bot.runner.change.files import Change
 from bot.runner.change.source import Edit
 from bot.runner.syntax.module import Unit
 from bot.runner.syntax.nodes import span
@@ -28,6 +29,19 @@ def _parameters(unit: Unit) -> list[str]:
         return []
     heading = {token.text for token in unit.tokens if span(token.node)[0] < span(unit.body)[0]}
     return sorted(name for name in bound_names(unit) & heading if uses[name] == 1)
+
+
+def stored_inputs(change: Change, edit: Edit) -> list[str]:
+    """New parameters that are only put into a member which no source reads."""
+    unit = edit.new
+    stored = re.findall(r"\b(?:self|this)\.(\w+) = \1\b", unit.text) if edit.old else []
+    uses = Counter(token.text for token in unit.tokens if token.kind == "word")
+    fresh = [name for name in stored if edit.old and name not in edit.old.words and uses[name] == 3]
+    sources = [
+        path for path in change.mentioning("head", fresh) if change.roles.of(path) in ("source", "data")
+    ]
+    text = b" ".join(change.read("head", path) or b"" for path in sources).decode(errors="replace")
+    return [name for name in fresh if len(re.findall(rf"[.\"']{name}\b", text)) == 1]
 
 
 def _options(unit: Unit) -> list[str]:

@@ -83,7 +83,7 @@ class Roles:
             return "docs"
         if top in _TOOLING_FOLDERS or top.startswith(".") or matches(path, self._vendored):
             return "tooling"
-        if self.settings(path, b"["):
+        if self.settings(path, b"[") or not {"examples", "benches"}.isdisjoint(inner.parts[:-1]):
             return "tooling"
         is_code = (_CODE.fullmatch(file.suffix) or language_of(path)) and not path.endswith(".d.ts")
         if not top and (not is_code or _TOOLING_NAME.fullmatch(file.name)):

@@ -17,7 +17,7 @@ from bot.runner.syntax.nodes import Span, field_text, find, line_of, span, withi
 from bot.runner.syntax.tokens import Token, fingerprint, tokenize
 
 _METADATA = {"__all__", "__version__", "__author__", "__slots__", "version", "VERSION", "Version"}
-_DECLARING = {"var", "let", "const", "pub", "mut", "export", "=", ":=", "static", "private", "readonly"}
+_DECLARING = {"var", "let", "const", "pub", "mut", "export", "static", "private", "readonly"}
 
 
 @dataclass(eq=False)
@@ -154,7 +154,8 @@ def _is_new_here(edit: Edit, atom: Atom) -> bool:
 
 
 def _leaves(unit: Unit) -> list[Token]:
-    return [t for t in unit.tokens if t.kind not in ("open", "close") and t.text not in _DECLARING]
+    kept = (t for t in unit.tokens if t.kind not in ("open", "close") and t.text not in _DECLARING)
+    return [token._replace(text="=") if token.text == ":=" else token for token in kept]
 
 
 def _is_tweak(old: Unit, new: Unit, renames: dict[str, str]) -> bool:

@@ -181,6 +181,11 @@ class Tests:
             for path in self._data
         )
 
+    def data_read_by(self, units: list[Unit]) -> list[str]:
+        """The changed data files that a test names."""
+        text = " ".join(word for unit in units for word in unit.words)
+        return [path for path in self._data if stem(path) in text]
+
     @staticmethod
     def _is_named(path: str, text: str) -> bool:
         return any(word and word in text for word in (stem(path), PurePosixPath(path).parent.name))

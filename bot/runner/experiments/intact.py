@@ -5,7 +5,7 @@ from typing import Literal
 
 from bot.rules.evidence import OldTest, Outcome, Revision, Subject
 from bot.runner.adapters.base import Run, Test
-from bot.runner.change.examples import compare, is_contained, shares_inputs
+from bot.runner.change.examples import compare, dropped_row, is_contained, shares_inputs
 from bot.runner.experiments.slack import lost_catch
 from bot.runner.experiments.trial import Trial
 from bot.runner.syntax.module import Unit
@@ -130,7 +130,7 @@ def _describe(trial: Trial, test: Test, fate: Fate, replay: Outcome | None, reds
         test=subject.model_copy(update={"content": subject.content + tests.subject(test, "base").content}),
         fate="edited" if heirs and fate == "removed" else fate,
         replay=replay,
-        revision=_revision(trial, old, heirs, reds) if old else None,
+        revision=_revision(trial, test, old, heirs, reds) if old else None,
         lost_unread_checks=may_check_less and not old,
         was_deprecated=any(_DEPRECATED.search(word) for unit in old[:1] for word in (unit.name, *unit.words)),
         error_is_tested=bool(asking),
@@ -145,10 +145,13 @@ def _replaces(trial: Trial, old: Unit, red: Test) -> bool:
     )
 
 
-def _revision(trial: Trial, old: list[Unit], heirs: list[Test], reds: list[Test]) -> Revision:
+def _revision(trial: Trial, test: Test, old: list[Unit], heirs: list[Test], reds: list[Test]) -> Revision:
     is_red = any(heir in reds for heir in heirs)
     new = list(dict.fromkeys(unit for heir in heirs for unit in trial.tests.new.closure(heir)))
     revision = compare(old, new, trial.source.renames, trial.source.lost_literals)
+    if len(trial.tests.base.results[test]) > 1 and not revision.dropped_example:
+        rows = (dropped_row(trial.change, path) for path in trial.tests.data_read_by(old))
+        revision = revision.model_copy(update={"dropped_example": next(filter(None, rows), None)})
     running = (trial.tests.new.closure(other) for other in trial.tests.changed if trial.suite.passed(other))
     contained = not revision.as_strict or revision.dropped_example
     return revision.model_copy(

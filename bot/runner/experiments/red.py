@@ -7,6 +7,10 @@ from bot.runner.adapters.base import Test
 from bot.runner.experiments.reach import Reach
 from bot.runner.experiments.trial import Trial
 from bot.runner.lab import outcome
+from bot.runner.syntax.module import Unit
+
+_INSPECTING = {"getsource", "getsourcelines", "__doc__", "__code__"}
+_READING = {"open", "read_text", "readFile", "readFileSync", "ReadFile", "include_str"}
 
 
 def try_on_base(trial: Trial, tests: Collection[Test]) -> dict[Test, Outcome]:
@@ -36,6 +40,15 @@ def describe(trial: Trial, test: Test, state: State, red: Outcome | None) -> New
         red=red,
         always_skipped=silencer is not None and not (before and before.module.language.silencer(before)),
         calls_changed_code=bool(units and units[0].words & trial.source.names),
+        reads_source=any(_reads_source(trial, unit) for unit in units),
+    )
+
+
+def _reads_source(trial: Trial, unit: Unit) -> bool:
+    files = {path.rpartition("/")[2] for path in trial.change.changed("source")}
+    names_a_file = any(word.rpartition("/")[2] in files for word in unit.words)
+    return unit.kind != "import" and bool(
+        unit.words & _INSPECTING or (names_a_file and unit.words & _READING)
     )
 
 

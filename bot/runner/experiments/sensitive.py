@@ -10,7 +10,7 @@ from bot.rules.evidence import Cause, CodeChange, Mutant, MutantKind
 from bot.runner.adapters.base import Test
 from bot.runner.change.atoms import DECISION
 from bot.runner.change.files import subject_of
-from bot.runner.change.inputs import ignored_inputs
+from bot.runner.change.inputs import ignored_inputs, stored_inputs
 from bot.runner.change.source import Edit, is_guarded
 from bot.runner.experiments.mutations import Mutation, fate_of, hunks, idle, mutations, wrong_result
 from bot.runner.experiments.reach import Reach
@@ -68,11 +68,18 @@ class Sensitivity:
             unreached_logic=any(edit.statement_at(atom.node) in missed for atom in gained),
             reached=reached,
             noticed=noticed,
-            ignored_inputs=tuple(name for name in ignored_inputs(edit) if name in self._asked),
+            ignored_inputs=tuple(name for name in self._ignored_inputs(edit) if name in self._asked),
             unproven=unproven,
             mutants=mutants,
             out_of_time=time.monotonic() > self._deadline,
         )
+
+    def _ignored_inputs(self, edit: Edit) -> list[str]:
+        """To store a value is use enough if a test checks that it is there."""
+        units = (unit for red in self._reds for unit in self._trial.tests.new.closure(red))
+        checked = " ".join(check.node.text() for unit in units for check in unit.checks)
+        stored = stored_inputs(self._trial.change, edit) if self._reds else []
+        return [*ignored_inputs(edit), *(name for name in stored if f".{name}" not in checked)]
 
     def _is_excused(self, edit: Edit, node: SgNode) -> bool:
         """It asks which platform this is, or belongs to another one."""

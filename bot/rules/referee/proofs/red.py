@@ -37,6 +37,13 @@ RED_TEST_WEAKENED = Code(
     "Restore the test and make the code pass it.",
     "red",
 )
+TEST_READS_SOURCE = Code(
+    "test_reads_source",
+    "ask",
+    "The only red tests look at the text of the changed code, rather than at what it does.",
+    "Add a test that calls the code and checks the result.",
+    "red",
+)
 UNNOTICED_CHANGE = Code(
     "unnoticed_change",
     "note",
@@ -58,6 +65,11 @@ def prove(evidence: Evidence) -> Report:
     is_proven = bool(reds) and _holds_some_code(evidence.code or ())
     findings = [found for change in evidence.code or () if (found := _as_refactor(change, is_proven))]
     findings += [_given_way(earlier) for earlier in evidence.earlier_tests if _gave_way(earlier)]
+    reading = [new.test for new in evidence.new_tests if new.is_red and new.reads_source]
+    if reds and reading == reds and not is_proven:
+        findings.append(
+            about_tests(TEST_READS_SOURCE, reading, "reads the code's text, and runs none of what changed")
+        )
     if reds:
         return Report(findings, f"{count(len(reds), 'test')} failed on the base's source")
     if not evidence.files.source:

@@ -1,0 +1,1 @@
+"""A lending desk for a small library."""

@@ -1,0 +1,1 @@
+"""Read, filter and summarise service logs."""

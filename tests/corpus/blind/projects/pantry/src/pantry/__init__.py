@@ -1,0 +1,1 @@
+"""Recipes, stock and shopping lists."""
