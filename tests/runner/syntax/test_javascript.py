@@ -94,6 +94,7 @@ def test_finds_a_test_by_its_reported_titles(titles, line):
         ("assert.throws(() => assertValid(1), /bad/)", Strength.EXACT, None),
         ("await expect(f()).resolves.toEqual(2)", Strength.EXACT, "2"),
         ("expect(f()).to.deep.equal(2)", Strength.EXACT, "2"),
+        ("expectSum(f(), 2)", Strength.EXACT, None),
         ("expect(f()).toHaveLength(2)", Strength.PARTIAL, "2"),
         ("expect(f()).not.toBe(2)", Strength.LOOSE, None),
         ("expect(f).toThrow()", Strength.LOOSE, None),

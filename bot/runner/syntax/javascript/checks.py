@@ -10,6 +10,7 @@ from bot.runner.syntax.module import Unit
 from bot.runner.syntax.nodes import field_text, parent_kind, span, within
 
 _ASSERT_MODULES = {"assert", "assert/strict", "node:assert", "node:assert/strict"}
+_HELPER = re.compile(r"(assert|expect)(?!Type|Assignable|Error$)[A-Z]")
 _EQUAL = re.compile(
     r"(deep)?(strict)?equals?|eql?s?|toBe|to(Strict)?Equal|to(Match|ThrowErrorMatching)InlineSnapshot", re.I
 )
@@ -80,7 +81,7 @@ def _assertion(call: SgNode, imported: dict[str, str]) -> list[Check]:
     """`imported` gives the names in node:assert of what the file has taken from it."""
     callee = call.field("function")
     words = chain(callee) if callee and "(" not in callee.text() else []
-    if not words or not (words[0] in imported or "assert" in words or re.match("assert[A-Z]", words[-1])):
+    if not words or not (words[0] in imported or "assert" in words or _HELPER.match(words[-1])):
         return []
     given = arguments(call)
     if not given or words[-1] == "fail" or words[0] == "console":
