@@ -4,6 +4,7 @@ import json
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from itertools import islice
 
 from bot.rules.evidence import CodeChange, Comparison
@@ -15,7 +16,7 @@ from bot.runner.calls.nearby import in_turns
 from bot.runner.calls.scripts import Scripts
 from bot.runner.calls.search import Attempt, Search, edges_of
 from bot.runner.calls.sides import Play, Recording, Sides, probed, taken_back
-from bot.runner.calls.signature import label_of
+from bot.runner.calls.signature import CONSTRUCTORS, label_of
 from bot.runner.calls.values import UNSEEN, Node, Value, key, parse, script, walk
 from bot.runner.calls.witness import describe
 from bot.runner.change.source import Edit
@@ -47,7 +48,9 @@ def compare(
             by_adapter[adapter].append(edit)
     found: dict[Edit, Comparison] = {}
     for adapter, edits in by_adapter.items():
-        found |= _Experiment(trial, reach, adapter, edits, bool(reds), deadline).run()
+        # The project's code can garble what its process reports. Its claims then stay uncompared.
+        with suppress(ArithmeticError, LookupError, RecursionError, TypeError, ValueError):
+            found |= _Experiment(trial, reach, adapter, edits, bool(reds), deadline).run()
     return [change.model_copy(update={"comparison": found.get(edit)}) for edit, change in code.items()]
 
 
@@ -225,8 +228,12 @@ class _Experiment:
 
 def _once_each(witnesses: Mapping[Edit, Witness]) -> dict[Edit, Witness]:
     """One difference may show in the calls of many edits. It goes to the one with the plainest call."""
+
+    def remoteness(edit: Edit) -> tuple[int, bool]:
+        return len(key(witnesses[edit].script)), edit.old is None or edit.new.name in CONSTRUCTORS
+
     kept: dict[object, Edit] = {}
-    for edit in sorted(witnesses, key=lambda one: (len(key(witnesses[one].script)), one.old is None)):
+    for edit in sorted(witnesses, key=remoteness):
         _, where, old, new = witnesses[edit].difference
         place = where.rpartition(".")[2] if "." in where else witnesses[edit].script
         kept.setdefault((edit.new.module.path, place, old, new), edit)
