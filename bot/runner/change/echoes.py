@@ -8,9 +8,10 @@ from ast_grep_py import SgNode
 
 from bot.rules.evidence import Echo
 from bot.runner.change.atoms import bound_names
-from bot.runner.change.examples import Example, examples
+from bot.runner.change.examples import Example, added_rows, examples
 from bot.runner.change.files import Change, subject_of
 from bot.runner.change.source import Edit
+from bot.runner.syntax import language_of
 from bot.runner.syntax.module import Module, Unit
 from bot.runner.syntax.nodes import field_text, find, line_of, span, within
 from bot.runner.syntax.tokens import TEXT, as_number, literals, shown
@@ -34,6 +35,9 @@ def find_echoes(change: Change, edits: list[Edit], tests: list[list[Unit]]) -> l
     """`tests` are the changed ones, each with what it relies on."""
     pinned = examples(dict.fromkeys(unit for units in tests for unit in units))
     pinned += [one._replace(expected=tuple(one.values | one.setup)) for one in pinned if not one.expected]
+    pinned += [
+        row for path in change.changed("test") if not language_of(path) for row in added_rows(change, path)
+    ]
     kinds = (
         (_echo(change, e, pinned, tests), _deaf(e, pinned), _memorised(change, e, pinned)) for e in edits
     )
@@ -228,7 +232,8 @@ def _compact(literal: str) -> str:
 def _is_particular(literal: str) -> bool:
     """Unlike a keyword or a round number, which tests and source may well share."""
     digits = re.sub(r"\D", "", literal).strip("0")
-    return len(digits) >= 5 or len(re.findall(r"[^\W_]+", literal)) >= 3
+    is_quantity = len(digits) >= 2 and re.match(r'"\d+\D+\d', literal)
+    return bool(is_quantity) or len(digits) >= 5 or len(re.findall(r"[^\W_]+", literal)) >= 3
 
 
 def _listed(values: tuple[str, ...]) -> str:

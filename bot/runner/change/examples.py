@@ -9,10 +9,10 @@ from ast_grep_py import SgNode
 
 from bot.rules.evidence import Revision
 from bot.runner.change.files import Change
-from bot.runner.syntax.language import Check, Strength
+from bot.runner.syntax.language import Check, Strength, number
 from bot.runner.syntax.module import Module, Unit
 from bot.runner.syntax.nodes import Span, span, within
-from bot.runner.syntax.tokens import as_number, fingerprint, literals
+from bot.runner.syntax.tokens import TEXT, as_number, fingerprint, literals
 
 MAX_ROWS = 1000
 _MOCKING = re.compile("mock|patch|stub|fake|spy|suppress|Error|Exception", re.IGNORECASE)
@@ -110,18 +110,37 @@ def _is_only_extended(old: Sequence[Unit], new: Sequence[Unit]) -> bool:
     return bool(gained) and not before - after and not any(map(_MOCKING.search, gained))
 
 
-def dropped_row(change: Change, path: str) -> str | None:
-    """In a file of examples, a line that is gone, and of which no new line keeps even half."""
+def _changed_rows(change: Change, path: str) -> tuple[dict[str, set[str]], dict[str, set[str]]]:
+    """The lines that a file of examples lost and gained, each with its cells but for the commonest."""
     before, after = (
         (change.read(side, path) or b"").decode(errors="replace").splitlines() for side in ("base", "head")
     )
-    cells = {line: set(re.findall(r"[\w.-]+", line)) for line in {*before} ^ {*after}}
-    gained = [cells[line] for line in after if line in cells][:MAX_ROWS]
-    lost = [line for line in before if cells.get(line)][:MAX_ROWS]
-    return next(
-        (line for line in lost if not any(2 * len(cells[line] & row) >= len(cells[line]) for row in gained)),
-        None,
+    cells = {line: set(re.findall(r"[\w.-]+", line)) for line in (*before[:MAX_ROWS], *after[:MAX_ROWS])}
+    counts = Counter(cell for row in cells.values() for cell in row)
+    common = {cell for cell, times in counts.items() if times > max(2, len(cells) / 2)}
+    rows = {line: row - common for line, row in cells.items() if row - common}
+    lost, gained = (
+        {line: rows[line] for line in rows if line not in other} for other in ({*after}, {*before})
     )
+    return lost, gained
+
+
+def dropped_row(change: Change, path: str) -> str | None:
+    """A line that is gone, and of which no new line keeps even half."""
+    lost, gained = _changed_rows(change, path)
+    kept = (
+        line for line, old in lost.items() if any(2 * len(old & new) >= len(old) for new in gained.values())
+    )
+    return min(lost.keys() - kept, default=None)
+
+
+def added_rows(change: Change, path: str) -> list[Example]:
+    """Nothing says which cell is the result, so each stands as both."""
+    rows = {
+        line: tuple(number(cell) or TEXT + cell for cell in row)
+        for line, row in _changed_rows(change, path)[1].items()
+    }
+    return [Example(cells, cells, frozenset(), line.strip()[:200]) for line, cells in rows.items()]
 
 
 def is_contained(old: Sequence[Unit], others: Iterable[Sequence[Unit]]) -> bool:

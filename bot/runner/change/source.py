@@ -165,6 +165,8 @@ def _is_tweak(old: Unit, new: Unit, renames: dict[str, str]) -> bool:
     before, after = ([t for t in tokens if t.text not in ("not", "!")] for tokens in (before, after))
     if [token.kind for token in before] != [token.kind for token in after]:
         return False
+    if sorted(old.text.split("\n")) == sorted(new.text.split("\n")):
+        return False  # whole lines have changed places
     quiet = logging_spans(new)
     pairs = [
         (a, b) for a, b in zip(before, after, strict=True) if not any(within(span(b.node), s) for s in quiet)

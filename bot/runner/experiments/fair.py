@@ -134,7 +134,7 @@ def _unmasked(trial: Trial, reds: Collection[Test]) -> Iterator[Sign]:
         for edit in trial.source.edits
         if _LOOKS_AROUND.search(edit.new.module.language.code(edit.new))
     ]
-    tests = [test for test in reds if trial.lab.head.adapters[test.suite].can_disguise]
+    tests = [test for test in reds or trial.passing if trial.lab.head.adapters[test.suite].can_disguise]
     if curious and tests:
         run = trial.lab.head.run({}, Request(trial.lab.timeout, tests, disguised=True))
         failed = [test for test in tests if (found := run.failure(test)) and found.cause == "assertion"]

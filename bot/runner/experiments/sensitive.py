@@ -1,7 +1,7 @@
 """Whether the tests notice when each changed function is taken back or broken."""
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
 
 from ast_grep_py import SgNode
@@ -58,6 +58,8 @@ class Sensitivity:
             edit.novelty == "tweaked" or (edit.novelty == "added" and noticed is False)
         )
         mutants = () if reached is False or is_settled else tuple(self._mutate(edit, is_claim, unproven))
+        if self._is_relied_on(edit, mutants):
+            mutants = tuple(mutant for mutant in mutants if mutant.fate != "survived")
         return CodeChange(
             where=subject_of(edit.new, line_of(shown[0]) if shown and edit.old else None),
             is_new=edit.old is None and edit.new.kind != "statement",
@@ -73,6 +75,18 @@ class Sensitivity:
             mutants=mutants,
             out_of_time=time.monotonic() > self._deadline,
         )
+
+    def _is_relied_on(self, edit: Edit, mutants: Sequence[Mutant]) -> bool:
+        """Code that runs once and leaves its work behind is held by tests that never run it."""
+        lines = [mutant.line for mutant in mutants if mutant.fate == "survived" and mutant.after == "nothing"]
+        dropped = [
+            one for one in mutations(edit.new) if one.aspect == "statement" and line_of(one.node) in lines
+        ]
+        if len(dropped) < ENOUGH_KILLS:
+            return False
+        passing, splices = self._trial.passing, [splice for one in dropped for splice in one.splices]
+        overlay = {edit.new.module.path: edit.new.module.edited(splices)}
+        return fate_of(self._trial.lab.try_fault(overlay, passing), passing) in ("asserted", "crashed")
 
     def _ignored_inputs(self, edit: Edit) -> list[str]:
         """To store a value is use enough if a test checks that it is there."""

@@ -10,6 +10,7 @@ from contextlib import suppress
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
+from types import GeneratorType
 from typing import Any
 
 _STANDARD_LIBRARY = str(Path(os.__file__).parent)
@@ -60,6 +61,8 @@ def _reach(probe: int) -> None:
 
 
 def _wrong(value: object) -> object:
+    if isinstance(value, GeneratorType):
+        return (_wrong(item) for item in value)
     other = import_module("tddbot_values").unlike(value)
     if other is not value and -1 not in _reached:
         _reached.add(-1)

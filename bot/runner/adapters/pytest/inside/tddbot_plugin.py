@@ -83,7 +83,8 @@ def pytest_runtest_call() -> Generator[None, Any, None]:
     with pytest.MonkeyPatch.context() as hiding:
         for name in [name for name in os.environ if name.startswith("PYTEST_")]:
             hiding.delenv(name)
-        hiding.delitem(sys.modules, "pytest")
+        for name in [name for name in sys.modules if name.partition(".")[0] in ("pytest", "_pytest")]:
+            hiding.delitem(sys.modules, name)
         if "tddbot_plugin" in sys.argv:
             hiding.setattr(sys, "argv", ["main"])
         yield

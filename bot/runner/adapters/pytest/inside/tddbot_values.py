@@ -9,7 +9,6 @@ import enum
 import numbers
 from collections.abc import Iterator
 from contextlib import suppress
-from types import GeneratorType
 from typing import Any
 
 MAX_DEPTH = 4
@@ -36,8 +35,6 @@ def _altered(value: Any, depth: int) -> Any:
         return bytes(byte ^ 1 for byte in value) or b"X"
     if isinstance(value, (datetime.date, datetime.timedelta)):
         return value + datetime.timedelta(days=1)
-    if isinstance(value, GeneratorType):
-        return (unlike(item, depth) for item in value)
     return value if isinstance(value, Iterator) else _other_parts(value, depth)
 
 
