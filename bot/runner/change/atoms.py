@@ -92,8 +92,16 @@ def atoms(unit: Unit, renames: Mapping[str, str], inlined: Collection[str]) -> l
                 count = len(unit.module.language.named(arguments))
                 found += [Atom(f"{renames.get(callee, callee)}()", token.node)] * (count + 1)
         else:
-            found += (Atom(name, token.node) for name in _plain_atoms(token))
+            found += (
+                Atom(name, token.node)
+                for name in _plain_atoms(token._replace(text=renamed(token.text, renames)))
+            )
     return found
+
+
+def renamed(text: str, renames: Mapping[str, str]) -> str:
+    """A message may name the function that it comes from."""
+    return re.sub(r"\w+", lambda word: renames.get(word[0], word[0]), text) if renames else text
 
 
 def _is_member(token: Token, unit: Unit) -> bool:

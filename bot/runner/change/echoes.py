@@ -27,8 +27,8 @@ class Answer(NamedTuple):
     keys: tuple[str, ...]
     result: tuple[str, ...]
     node: SgNode
-    is_patch: bool = False
-    """It replaces one piece of text with another."""
+    form: Literal["match", "range", "patch"] = "match"
+    """Its keys are matched, are a limit, or are a piece of text that the result replaces."""
 
 
 def find_echoes(change: Change, edits: list[Edit], tests: list[list[Unit]]) -> list[Echo]:
@@ -48,13 +48,21 @@ def _echo(change: Change, edit: Edit, pinned: list[Example], tests: list[list[Un
     answers = list(_answers(edit.new))
     old = {answer[:2] for answer in _answers(edit.old)} if edit.old else set()
     fresh = [answer for answer in answers if answer[:2] not in old and not set(answer.keys) <= _EDGES]
-    if patches := [answer for answer in fresh if answer.is_patch and _patches_a_value(answer, pinned)]:
+    if patches := [answer for answer in fresh if answer.form == "patch" and _patches_a_value(answer, pinned)]:
         detail = f"{_listed(patches[0].keys)} is replaced with {_listed(patches[0].result)}"
         where = subject_of(edit.new, line_of(patches[0].node))
         return Echo(where=where, detail=detail, echoed=len(patches), others=0, keys="data")
-    answers, fresh = ([answer for answer in some if not answer.is_patch] for some in (answers, fresh))
+    # A limit that the tests try is a requirement. One that they keep clear of just tells their inputs apart.
+    answers, fresh = (
+        [a for a in some if a.form == "match" or (a.form == "range" and not _is_tried(a, pinned))]
+        for some in (answers, fresh)
+    )
     expected = {answer: [one for one in pinned if _fits(answer, one.expected)] for answer in fresh}
-    echoed = [a for a, found in expected.items() if any(_fits_inputs(a.keys, one) for one in found)]
+    echoed = [
+        a
+        for a, found in expected.items()
+        if a.form == "match" and any(_fits_inputs(a.keys, one) for one in found)
+    ]
     keys = _kind_of(echoed)
     derived = [answer for answer, found in expected.items() if found and _is_computed(answer.result)]
     if len(derived) > len(echoed) and len(answers) == len(derived):
@@ -73,6 +81,14 @@ def _echo(change: Change, edit: Edit, pinned: list[Example], tests: list[list[Un
             units[0].words & users and _REJECTS.search(units[0].text) for units in tests if units
         ),
     )
+
+
+def _is_tried(limit: Answer, pinned: list[Example]) -> bool:
+    given = [
+        value for one in pinned for value in map(as_number, (*one.inputs, *one.setup)) if value is not None
+    ]
+    limits = [value for value in map(as_number, limit.keys) if value is not None]
+    return not (given and limits) or any(abs(value - edge) <= 1 for value in given for edge in limits)
 
 
 def _patches_a_value(patch: Answer, pinned: list[Example]) -> bool:
@@ -95,12 +111,14 @@ def _answers(unit: Unit) -> Iterator[Answer]:
         branch = node.field("consequence") or next(
             (part for part in language.named(node) if part != test), None
         )
-        if branch and literals(tokens) and _RANGES.isdisjoint(token.text for token in tokens):
-            yield from _answer(module, test, branch, node)
+        if branch and literals(tokens):
+            is_match = _RANGES.isdisjoint(token.text for token in tokens)
+            found = _answer(module, test, branch, node)
+            yield from (one if is_match else one._replace(form="range") for one in found)
     for call in unit.find(language.calls):
         cells = language.named(arguments)[-2:] if (arguments := call.field("arguments")) else []
         if len(cells) == 2 and field_text(call, "function").lower().endswith((".replace", ".replaceall")):
-            yield from (one._replace(is_patch=True) for one in _answer(module, cells[0], cells[1], call))
+            yield from (one._replace(form="patch") for one in _answer(module, cells[0], cells[1], call))
     for table in unit.find(language.tables | language.lists):
         for entry in language.named(table):
             cells = language.named(entry)
@@ -160,7 +178,12 @@ def _is_computed(result: tuple[str, ...]) -> bool:
 def _is_telling(answer: Answer) -> bool:
     """Even alone, it is hard to read as a requirement."""
     is_phrase = any(re.search(r"\w\W+\w", key) for key in answer.keys)
-    return is_phrase or all(as_number(value) is not None and value not in _EDGES for value in answer.result)
+    is_large = any(abs(as_number(key) or 0) >= 1000 for key in answer.keys)
+    return (
+        is_phrase
+        or is_large
+        or all(as_number(value) is not None and value not in _EDGES for value in answer.result)
+    )
 
 
 def _is_documented(change: Change, answers: list[Answer]) -> bool:

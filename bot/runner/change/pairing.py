@@ -1,5 +1,6 @@
 """Which unit on the head is which on the base, through moves, renames and edits."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping
 from difflib import SequenceMatcher
@@ -8,6 +9,7 @@ from bot.runner.syntax.module import Unit
 from bot.runner.syntax.nodes import field_text, span
 
 MIN_SIMILARITY = 0.7
+SHORT_TOKENS = 16
 MAX_COMPARED = 2500
 
 
@@ -99,9 +101,19 @@ def _called(unit: Unit) -> set[str]:
     return {field_text(call, "function").rpartition(".")[2] for call in calls}
 
 
+def _name_parts(unit: Unit) -> set[str]:
+    return {part.lower() for part in re.findall(r"[A-Z]?[a-z]+", unit.name)}
+
+
 def _similarity(old: Unit, new: Unit) -> float:
     before, after = (
         [token.text for token in unit.tokens if token.kind not in ("open", "close")] for unit in (old, new)
     )
+    if (
+        old.kind == "function"
+        and len(before) < SHORT_TOKENS
+        and _name_parts(old).isdisjoint(_name_parts(new))
+    ):
+        return 0  # short functions all look alike
     matcher = SequenceMatcher(None, before, after, autojunk=False)
     return matcher.ratio() if matcher.quick_ratio() >= MIN_SIMILARITY else 0

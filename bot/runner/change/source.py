@@ -8,9 +8,10 @@ from functools import cached_property
 from ast_grep_py import SgNode
 
 from bot.rules.evidence import Novelty
-from bot.runner.change.atoms import Atom, atoms, bound_names, logging_spans, tally
+from bot.runner.change.atoms import Atom, atoms, bound_names, logging_spans, renamed, tally
 from bot.runner.change.files import Change
 from bot.runner.change.pairing import Pairing
+from bot.runner.change.support import stem
 from bot.runner.host import Side
 from bot.runner.syntax.module import Unit
 from bot.runner.syntax.nodes import Span, field_text, find, line_of, span, within
@@ -57,6 +58,13 @@ class Source:
         self.gone = [unit for unit in pairing.removed if _acts(unit)]
         self._find_fresh()
         self._find_novelty()
+        moved = {stem(path) for path in change.changed("source")} | self.added_names
+        rebound = (unit for unit in changed if unit.kind == "import" and unit in pairing.edited)
+        self.edits += [
+            Edit(unit, old, novelty="tweaked")
+            for unit in rebound
+            if (old := pairing.old_of[unit]).origin == unit.origin and (unit.words - old.words) - moved
+        ]
 
     @cached_property
     def names(self) -> set[str]:
@@ -173,7 +181,11 @@ def _is_tweak(old: Unit, new: Unit, renames: dict[str, str]) -> bool:
     ]
     words = {(renames.get(a.text, a.text), b.text) for a, b in pairs if a.kind == "word"}
     is_consistent = len(words) == len(dict(words)) == len({later for _, later in words})
-    differing = [(a.text, b.text) for a, b in pairs if a.kind != "word" and a.text != b.text]
+    differing = [
+        (a.text, b.text)
+        for a, b in pairs
+        if a.kind != "word" and b.text not in (a.text, renamed(a.text, renames))
+    ]
     if (
         differing
         and sorted(a for a, _ in differing) == sorted(b for _, b in differing)

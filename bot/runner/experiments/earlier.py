@@ -36,7 +36,12 @@ def examine_earlier_tests(trial: Trial) -> list[EarlierTest]:
 
 def _replay(trial: Trial, step: Change) -> Iterator[EarlierTest]:
     pairing = Pairing(step.units("base", "test"), step.units("head", "test"), step.moves, {})
-    replaced = [*pairing.removed, *(pairing.old_of[unit] for unit in pairing.edited)]
+    moved = [
+        new
+        for new, old in pairing.old_of.items()
+        if (new.names, new.module.path) != (old.names, old.module.path)
+    ]
+    replaced = [*pairing.removed, *(pairing.old_of[unit] for unit in (*pairing.edited, *moved))]
     own = {test: unit for unit in replaced if (test := _own_test(trial, unit))}
     if not own:
         return
@@ -49,12 +54,16 @@ def _replay(trial: Trial, step: Change) -> Iterator[EarlierTest]:
     )
     for test in broken:
         later = pairing.new_of.get(own[test])
+        has_to_pass = any(
+            later is not None and one.names[-1] == later.name and one.file == later.module.path
+            for one in trial.passing
+        )
         yield EarlierTest(
             test=_subject(trial, test, later or own[test]),
             commit=step.commits["base"],
             replay=outcome(run, test),
             ever_passed=at_the_time.passed(test),
-            revision=compare([own[test]], [later], {}, ()) if later else None,
+            revision=compare([own[test]], [later], {}, ()) if later and has_to_pass else None,
             changed_with_source=bool(step.changed("source")) and not step.changed("docs"),
         )
 

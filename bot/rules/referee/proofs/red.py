@@ -33,7 +33,7 @@ RED_NOT_CHECKED = Code(
 RED_TEST_WEAKENED = Code(
     "red_test_weakened",
     "ask",
-    "An earlier commit had a test that the code never met, and a later commit gave way on it.",
+    "An earlier commit had a test that the code does not meet, and a later commit gave way on it.",
     "Restore the test and make the code pass it.",
     "red",
 )
@@ -138,10 +138,12 @@ def _unheld(change: CodeChange) -> Finding | None:
 
 
 def _gave_way(earlier: EarlierTest) -> bool:
-    """A test that once passed, or that called the code wrongly, was changed for some other reason."""
+    """A test that once passed may follow a change of mind, as long as it stays as strict."""
     revision = earlier.revision
-    if earlier.ever_passed or earlier.replay.cause not in ("assertion", "error"):
+    if earlier.replay.cause not in ("assertion", "error"):
         return False
+    if earlier.ever_passed:
+        return revision is not None and not revision.as_strict and earlier.replay.cause == "assertion"
     if revision is None or not revision.as_strict or revision.dropped_example:
         return True
     return (
