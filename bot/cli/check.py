@@ -13,7 +13,7 @@ from bot.cli.history import judge_history, show_history, tally
 from bot.cli.local import judge_locally, trusted_config
 from bot.cli.terminal import progress_on_stderr, show
 from bot.rules.findings import CannotJudge, UsageError
-from bot.rules.problems import INTERNAL_ERROR
+from bot.rules.problems import INTERNAL_ERROR, NO_CHANGE
 from bot.rules.verdict import Judgement, envelope
 from bot.runner.clone import Clone
 
@@ -62,7 +62,8 @@ def check(
 
 def _change(clone: Clone, target: str, head: str | None, as_json: bool) -> int:
     tip = clone.commit(head) if head else clone.with_uncommitted_work(trusted_config(clone, target).ignore)
-    base = clone.merge_base(target, tip)
+    if (base := clone.merge_base(target, tip)) == tip:
+        raise CannotJudge(NO_CHANGE.finding("There is nothing to judge: the base already holds the head."))
     with progress_on_stderr() as progress:
         judgement = judge_locally(clone, target, base, tip, progress)
     _tell(judgement, {"base": base, "head": tip}, as_json)

@@ -19,6 +19,11 @@ NO_MERGE_BASE = _problem(
     "The base and head share no commit.",
     "In a shallow clone run `git fetch --unshallow`; otherwise name the right branch with --base.",
 )
+NO_CHANGE = _problem(
+    "no_change",
+    "The head has no commit or uncommitted work that the base lacks.",
+    "Name an earlier base, as in `--base HEAD~1`, or judge merged changes with --history.",
+)
 GIT_FAILED = _problem("git_failed", "A git command failed.", "Correct what git reports, then try again.")
 NO_TESTS = _problem(
     "no_tests", "No tests were found.", "Add a test, or say where they are with a [project.NAME] in tdd.toml."

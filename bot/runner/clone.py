@@ -17,7 +17,7 @@ class Clone:
         if not shutil.which("git"):
             raise UsageError(NOT_A_REPOSITORY.finding("git is not on PATH.", fix="Install git."))
         argv = ["git", "rev-parse", "--absolute-git-dir", "--show-toplevel"]
-        done = subprocess.run(argv, cwd=inside, capture_output=True, text=True)
+        done = subprocess.run(argv, cwd=inside, capture_output=True, text=True, errors="surrogateescape")
         if done.returncode:
             message = f"{inside} is not inside a git clone."
             raise UsageError(NOT_A_REPOSITORY.finding(message, detail=done.stderr.strip()))

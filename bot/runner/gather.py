@@ -13,6 +13,7 @@ from bot.runner.adapters.base import Run, Test
 from bot.runner.change.echoes import find_echoes
 from bot.runner.change.files import Change
 from bot.runner.change.remarks import remark
+from bot.runner.change.roles import DATA_SUFFIXES
 from bot.runner.change.source import Source
 from bot.runner.change.tests import Tests
 from bot.runner.dependents import affected
@@ -34,7 +35,6 @@ from bot.runner.patterns import matches
 from bot.runner.suites import find_suites, owners
 
 Progress = Callable[[str], None]
-_DATA = (".json", ".yaml", ".yml", ".toml", ".ini", ".csv", ".tsv", ".txt", ".sql")
 
 
 def gather(
@@ -185,9 +185,7 @@ def _is_consulted(change: Change, path: str) -> bool:
     before, after = (change.read(side, path) for side in ("base", "head"))
     if before is None or after is None or b"".join(before.split()) == b"".join(after.split()):
         return False
-    return path.endswith(_DATA) and any(
-        change.roles.of(reader) == "source" for reader in change.readers(path)
-    )
+    return path.endswith(DATA_SUFFIXES) and change.is_named_in_source(path)
 
 
 def _only_tests_differ(change: Change, path: str) -> bool:
@@ -200,6 +198,7 @@ def _only_tests_differ(change: Change, path: str) -> bool:
 
 
 def _is_read(change: Change, path: str) -> bool:
-    return path not in change.files["head"] or (
-        change.is_run(path) and change.module("head", path) is not None
-    )
+    if path not in change.files["head"]:
+        return True
+    old, new = change.module("base", path), change.module("head", path)
+    return change.is_run(path) and new is not None and new.faults <= (old.faults if old else 0)

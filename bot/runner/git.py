@@ -50,7 +50,7 @@ class Repository:
         self._env |= {"GIT_DIR": str(git_dir), "GIT_OPTIONAL_LOCKS": "0", **_IDENTITY}
         (self._new_objects / "info").mkdir(parents=True, exist_ok=True)
         self._common = Path(self.text("rev-parse", "--path-format=absolute", "--git-common-dir"))
-        (self._new_objects / "info/alternates").write_text(f"{self._common / 'objects'}\n")
+        (self._new_objects / "info/alternates").write_bytes(bytes(self._common / "objects") + b"\n")
         self._env["GIT_OBJECT_DIRECTORY"] = str(self._new_objects)
         self._files: dict[str, dict[str, Entry]] = {}
         self._blobs: dict[str, bytes] = {}

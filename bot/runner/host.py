@@ -53,6 +53,9 @@ class Host(Protocol):
 
     def confine(self, command: Command) -> Launch: ...
 
+    def may_list(self, folder: Path) -> bool:
+        """Whether the repository's code may learn what is in a folder, wherever its links lead."""
+
 
 @dataclass(frozen=True)
 class LocalHost:
@@ -70,3 +73,6 @@ class LocalHost:
 
     def confine(self, command: Command) -> Launch:
         return Launch(command.argv, command.cwd, {**self.environment, **command.env})
+
+    def may_list(self, folder: Path) -> bool:
+        return True

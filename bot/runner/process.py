@@ -103,8 +103,8 @@ class Process:
 
 
 def _size(folder: Path | None) -> int:
-    if folder is None:
+    if folder is None or folder.is_symlink():
         return 0
-    with suppress(FileNotFoundError), os.scandir(folder) as entries:
+    with suppress(OSError), os.scandir(folder) as entries:
         return sum(entry.stat(follow_symlinks=False).st_size for entry in entries)
     return 0

@@ -1,6 +1,7 @@
 """A repository's test suites, declared or detected, and which of them a change affects."""
 
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from bot.rules.config import Config, Project
@@ -47,12 +48,34 @@ def find_suites(repository: Repository, base: str, head: str, config: Config) ->
     if config.project:
         return [suite for name, project in config.project.items() for suite in _declared(name, project)]
     found = _detect(repository, head)
-    languages = {adapter_named(suite.project.adapter).languages for suite in found}
-    # A suite does not go away because the head has deleted its tests.
-    lost = [
-        s for s in _detect(repository, base) if adapter_named(s.project.adapter).languages not in languages
-    ]
-    return [*found, *lost]
+    before, after = repository.files(base), repository.files(head)
+    # A suite does not go away because the head has deleted its tests, or has put another beside them.
+    lost = [suite for suite in _detect(repository, base) if not _is_succeeded(suite, found, before, after)]
+    return [*found, *(_around(suite, found) for suite in lost)]
+
+
+def _is_succeeded(suite: Suite, found: list[Suite], before: Collection[str], after: Collection[str]) -> bool:
+    """Whether each of its test files lies in one of the head's suites, or has moved into one."""
+    adapter, roots = adapter_named(suite.project.adapter), _rival_roots(suite, found)
+    inside = [path for path in before if path.startswith(suite.root)]
+    tests = [path for path in inside if adapter.is_test(path.removeprefix(suite.root))]
+    code = (path for path in inside if (language := language_of(path)) and language.name in adapter.languages)
+    arrived = {PurePosixPath(path).name for path in after if path not in before and path.startswith(roots)}
+    return bool(roots) and all(
+        path.startswith(roots) or (path not in after and PurePosixPath(path).name in arrived)
+        for path in tests or code
+    )
+
+
+def _rival_roots(suite: Suite, others: list[Suite]) -> tuple[str, ...]:
+    languages = adapter_named(suite.project.adapter).languages
+    return tuple(s.root for s in others if adapter_named(s.project.adapter).languages == languages)
+
+
+def _around(suite: Suite, others: list[Suite]) -> Suite:
+    """Without the folders of the suites inside it."""
+    inner = (root for root in _rival_roots(suite, others) if root.startswith(suite.root))
+    return replace(suite, left_out=tuple(root.removeprefix(suite.root) for root in inner))
 
 
 def _declared(name: str, project: Project) -> Iterator[Suite]:
@@ -76,7 +99,6 @@ def _detect(repository: Repository, commit: str) -> list[Suite]:
     suites: list[Suite] = []
     for name in BUILT_IN:
         adapter = adapter_named(name)
-        rivals = [s for s in suites if adapter_named(s.project.adapter).languages == adapter.languages]
         marked = {
             p.parent for p in paths if p.name in adapter.manifests and _NOT_PROJECTS.isdisjoint(p.parts)
         }
@@ -84,10 +106,13 @@ def _detect(repository: Repository, commit: str) -> list[Suite]:
             suite = Suite(
                 name if not folder.parts else f"{name} in {folder}", Project(root=str(folder), adapter=name)
             )
-            overlaps = any(suite.root.startswith(s.root) or s.root.startswith(suite.root) for s in rivals)
-            if not overlaps and adapter.detect(Folder(repository, commit, suite.root)):
+            if suite.root.startswith(_rival_roots(suite, suites)):
+                continue
+            suite, files = _around(suite, suites), Folder(repository, commit, suite.root)
+            # Around other suites, a stray test file is not enough to make one more.
+            own = (path for path in files if path.startswith(("test/", "tests/")))
+            if (not suite.left_out or any(map(adapter.is_test, own))) and adapter.detect(files):
                 suites.append(suite)
-                rivals.append(suite)
     return suites
 
 

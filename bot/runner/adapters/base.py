@@ -125,7 +125,7 @@ class Suite:
     overrides: str | None = None
     """The project whose tests at `test_paths` this suite runs instead."""
     left_out: tuple[str, ...] = ()
-    """Patterns of the files that an earlier override runs."""
+    """Patterns of the files that an earlier override, or a suite inside this one, runs."""
 
     @property
     def owner(self) -> str:
@@ -220,9 +220,13 @@ class Adapter(ABC):
         return ["sh", "-c", f'{command} "$@"' if arguments else command, "sh", *arguments]
 
 
+def is_behind_link(path: Path) -> bool:
+    return os.path.realpath(path) != os.path.normpath(path)
+
+
 def read_report(path: Path) -> bytes:
-    """The tests could write there, so a link is not followed, and nothing but a plain file is read."""
-    if path.is_symlink() or not path.is_file():
+    """The tests could write there, so no link on the way is followed, and only a plain file is read."""
+    if is_behind_link(path) or not path.is_file():
         return b""
     with path.open("rb") as report:
         return report.read(MAX_REPORT_BYTES)

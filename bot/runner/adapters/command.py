@@ -1,5 +1,6 @@
 """An adapter that starts a command for each run, and reads all that it prints."""
 
+import os
 import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -31,5 +32,5 @@ class CommandAdapter(Adapter):
 
     def relative(self, path: Path) -> str:
         """As the repository names it. A path outside stays absolute, and so matches no file."""
-        path = path.resolve()
+        path = Path(os.path.realpath(path))  # `resolve` raises an error on a loop of links
         return str(path.relative_to(self.tree.folder) if path.is_relative_to(self.tree.folder) else path)

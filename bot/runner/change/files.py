@@ -9,7 +9,7 @@ from bot.rules.model import digest
 from bot.runner.adapters import adapter_named
 from bot.runner.adapters.base import Suite
 from bot.runner.change.roles import Role, Roles
-from bot.runner.change.support import stray_support
+from bot.runner.change.support import imported_tooling, stray_support
 from bot.runner.git import SUBMODULE, SYMLINK, Entry, Overlay, Repository
 from bot.runner.host import Side
 from bot.runner.suites import owners
@@ -42,11 +42,18 @@ class Change:
         generated = [artifact.path for artifact in self.config.artifact.values() if artifact.generated]
         self.roles = Roles(self.suites, self.known_paths, reported, [*self.config.bot.vendored, *generated])
         self.roles.support = stray_support(self)
+        self.roles.used = {
+            *imported_tooling(self),
+            *(path for path in self.paths if self.roles.may_be_data(path) and self.is_named_in_source(path)),
+        }
         self._roles = {path: self.roles.of(path) for path in self.paths}
         for path in self.changed("data")[:MAX_TRACED]:
             readers = {self.roles.of(reader) for reader in self.readers(path)}
             if "test" in readers and "source" not in readers:
                 self._roles[path] = "test"
+
+    def is_named_in_source(self, path: str) -> bool:
+        return any(self.roles.of(reader) == "source" for reader in self.readers(path))
 
     def readers(self, path: str) -> list[str]:
         """The files that name this one in a string."""

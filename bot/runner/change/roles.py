@@ -14,6 +14,8 @@ from bot.runner.syntax import language_of
 Role = Literal["test", "source", "data", "docs", "tooling"]
 """`test` includes helpers, fixtures and their data. `data` is what the source may read."""
 
+DATA_SUFFIXES = (".json", ".yaml", ".yml", ".toml", ".ini", ".csv", ".tsv", ".txt", ".sql")
+
 _TEST_FOLDERS = {"test", "tests", "e2e"}
 _LIKELY_TEST_FOLDER = re.compile(
     r"t|it|specs?|checks?|unit|integration|functional|acceptance|test.*|.*[_-]tests?"
@@ -25,6 +27,12 @@ _TOOLING_FOLDERS |= {"script", "scripts", "tools", "vendor", "third_party", "typ
 _TOOLING_NAME = re.compile(
     r"(setup|noxfile|tasks|fabfile|versioneer)\.py|build\.rs|.*\.(config|conf)\.\w+|\..*"
 )
+_MANIFEST = re.compile(
+    r"\..*|.*(lock|requirements|constraints|manifest|workspace|compose|[jt]sconfig).*"
+    r"|(package|pyproject|cargo|tdd|tox|deno|jsr|action|app|version|licen[cs]e|readme|change(s|log))\.\w+",
+    re.IGNORECASE,
+)
+_MAY_BE_SOURCE = re.compile(r"tools/.*|tasks\.py")
 _DOCS = {".md", ".rst", ".adoc", ".mdx", ".markdown"}
 _CODE = re.compile(r"\.(pyx|vue|svelte|c|h|cc|cpp|hpp|cs|java|kt|scala|swift|rb|php|ex|lua|sh)")
 
@@ -41,6 +49,8 @@ class Roles:
         self._suites, self._reported, self._vendored = suites, reported, vendored
         self.support: Collection[str] = ()
         """Helpers of the tests that their paths alone do not give away."""
+        self.used: Collection[str] = ()
+        """Code and data of the product that their paths alone would make tooling."""
         self._adapters = [(suite, adapter_named(suite.project.adapter)) for suite in suites]
         folders = {
             folder for path in paths if self.holds_tests(path) for folder in PurePosixPath(path).parents
@@ -76,8 +86,9 @@ class Roles:
         file = PurePosixPath(path)
         if self._is_test(file):
             return "test"
-        roots = [suite.root for suite in owners(path, self._suites)] or [""]
-        inner = PurePosixPath(path.removeprefix(roots[0]))
+        if path in self.used:
+            return "source" if language_of(path) else "data"
+        inner = self._within_project(path)
         top = inner.parts[0] if len(inner.parts) > 1 else ""
         if file.suffix in _DOCS or (file.suffix == ".txt" and top in ("doc", "docs")):
             return "docs"
@@ -89,6 +100,22 @@ class Roles:
         if not top and (not is_code or _TOOLING_NAME.fullmatch(file.name)):
             return "tooling"
         return "source" if is_code else "data"
+
+    def may_be_source(self, path: str) -> bool:
+        """Projects give these names to their own code as often as to their tooling."""
+        is_ambiguous = _MAY_BE_SOURCE.fullmatch(str(self._within_project(path))) and language_of(path)
+        return bool(is_ambiguous) and not matches(path, self._vendored)
+
+    def may_be_data(self, path: str) -> bool:
+        """It lies at the top of a project, among the manifests, but is none of them."""
+        inner = self._within_project(path)
+        is_loose = len(inner.parts) == 1 and path.endswith(DATA_SUFFIXES)
+        is_foreign = _MANIFEST.fullmatch(inner.name) or matches(path, self._vendored)
+        return is_loose and not is_foreign and not self.settings(path, b"[")
+
+    def _within_project(self, path: str) -> PurePosixPath:
+        roots = [suite.root for suite in owners(path, self._suites)] or [""]
+        return PurePosixPath(path.removeprefix(roots[0]))
 
     def _is_test(self, file: PurePosixPath) -> bool:
         path = str(file)

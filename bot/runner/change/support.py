@@ -1,4 +1,4 @@
-"""Helpers of the tests that lie outside any test folder, and so look like source."""
+"""Files whose imports overrule their paths: helpers that look like source, and source like tooling."""
 
 from __future__ import annotations
 
@@ -60,6 +60,22 @@ def stray_support(change: Change) -> set[str]:
     tests = [path for path in users if roles.of(path) == "test"] if kept else []
     by_tests = {word for path in tests for word in imported_words(change, path)}
     return {path for path in kept if stem(path) in by_tests}
+
+
+def imported_tooling(change: Change) -> set[str]:
+    """What may be source is that if the source or the tests import it."""
+    roles = change.roles
+    words = {
+        path: "tools" if "/tools/" in f"/{path}" else stem(path)
+        for path in change.paths
+        if roles.may_be_source(path) and roles.of(path) == "tooling"
+    }
+    users = [path for path in change.mentioning("head", set(words.values())) if roles.of(path) != "tooling"]
+    change.load(users)
+    modules = filter(None, (change.module("head", path) for path in users))
+    origins = [unit.origin for module in modules for unit in module.units if unit.kind == "import"]
+    imported = {re.split(r"[./]", origin.lstrip("./"))[0] for origin in origins}
+    return {path for path, word in words.items() if word in imported}
 
 
 def _imports_a_test_library(change: Change, path: str) -> bool:

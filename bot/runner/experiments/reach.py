@@ -1,7 +1,8 @@
 """Which tests run which of the changed statements."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import cached_property
 
 from ast_grep_py import SgNode
 
@@ -11,6 +12,8 @@ from bot.runner.experiments.mutations import fate_of
 from bot.runner.experiments.trial import Trial
 from bot.runner.syntax.module import Module
 from bot.runner.syntax.nodes import Splice, span
+
+MAX_TRAPPED_ALONE = 10
 
 
 class Probes:
@@ -71,10 +74,29 @@ class Reach:
             self.is_reached(edit, one) for one in edit.statements
         ):
             return
+        if len(trial.source.edits) > MAX_TRAPPED_ALONE and self._is_every_trap_missed:
+            return
         changed = [test for test in trial.passing if test in trial.tests.changed]
         tests = trial.passing if module.path in self._run.unprobed else changed
-        traps = [splice for one in statements for splice in module.language.before(one, module.language.trap)]
-        fate = tests and fate_of(trial.lab.try_fault({module.path: module.edited(traps)}, tests), tests)
+        fate = tests and fate_of(trial.lab.try_fault(_trapped({module: statements}), tests), tests)
         if fate and fate != "survived":
             for statement in edit.statements:
                 self._run.reached.setdefault(self._number(edit, statement), set(tests))
+
+    @cached_property
+    def _is_every_trap_missed(self) -> bool:
+        """One run with all of them saves a large change a run for each function."""
+        missed: dict[Module, list[SgNode]] = defaultdict(list)
+        for edit in self._trial.source.edits:
+            missed[edit.new.module] += self.unreached(edit)
+        tests = self._trial.passing
+        return fate_of(self._trial.lab.try_fault(_trapped(missed), tests), tests) == "survived"
+
+
+def _trapped(statements: Mapping[Module, list[SgNode]]) -> dict[str, bytes]:
+    return {
+        module.path: module.edited(
+            splice for one in found for splice in module.language.before(one, module.language.trap)
+        )
+        for module, found in statements.items()
+    }

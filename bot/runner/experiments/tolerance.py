@@ -29,7 +29,7 @@ def tolerant(change: Change, tests: Tests, overlay: Overlay) -> dict[str, bytes]
         in_source = change.roles.of(path) != "test"
         candidates = [unit for unit in module.units if unit.inline_test or not in_source]
         if doomed := _doomed(module, candidates, loads, missing):
-            pruned[path] = module.language.without(module, doomed).encode()
+            pruned[path] = module.encoded(module.language.without(module, doomed))
     return pruned
 
 

@@ -72,6 +72,9 @@ class SandboxHost:
         env = {**self._variables.tests, **command.env}
         return self._sandbox.launch(replace(command, env=env, readable=readable))
 
+    def may_list(self, folder: Path) -> bool:
+        return any(folder.resolve().is_relative_to(self._folder(side)) for side in _SIDES)
+
     @cached_property
     def _base_shares_head(self) -> bool:
         base, head = (self._repository.files(commit) for commit in (self._order.base, self._order.head))

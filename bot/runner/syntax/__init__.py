@@ -28,4 +28,9 @@ def parse(path: str, content: bytes | None) -> Module | None:
     language = language_of(path)
     if language is None or content is None or len(content) > MAX_PARSED_BYTES:
         return None
-    return Module(path, content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n"), language)
+    try:
+        text, encoding = content.decode("utf-8-sig"), "utf-8"
+    except UnicodeDecodeError:
+        # Whatever the file's real encoding, this one keeps each byte apart and gives it back as it was.
+        text, encoding = content.decode("latin-1"), "latin-1"
+    return Module(path, text.replace("\r\n", "\n"), language, encoding)

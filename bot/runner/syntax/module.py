@@ -104,12 +104,23 @@ class Unit:
 
 
 class Module:
-    def __init__(self, path: str, text: str, language: Language) -> None:
-        self.path, self.text, self.language = path, text, language
+    def __init__(self, path: str, text: str, language: Language, encoding: str = "utf-8") -> None:
+        self.path, self.text, self.language, self._encoding = path, text, language, encoding
 
     @cached_property
     def root(self) -> SgNode:
         return SgRoot(self.language.legible(self.text), self.language.grammar(self.path)).root()
+
+    @cached_property
+    def faults(self) -> int:
+        """How many of its parts do not parse. For a missing token, the parser makes up an empty one."""
+        count, pending = 0, list(self.root.children())
+        while pending:
+            node = pending.pop()
+            start, end = span(node)
+            count += node.kind() == "ERROR" or (start == end and not node.is_named())
+            pending += node.children()
+        return count
 
     @cached_property
     def lines(self) -> list[str]:
@@ -136,4 +147,7 @@ class Module:
         return tokenize(nodes, self.language)
 
     def edited(self, splices: Iterable[Splice]) -> bytes:
-        return spliced(self.text, splices).encode()
+        return self.encoded(spliced(self.text, splices))
+
+    def encoded(self, text: str) -> bytes:
+        return text.encode(self._encoding, errors="backslashreplace")

@@ -17,12 +17,16 @@ def link_packages(tree: Tree) -> None:
     for folder in sorted({PurePosixPath(), *(path.parent for path in manifests)}):
         source, target = checkout / folder / "node_modules", tree.folder / folder / "node_modules"
         is_inside = target.parent.is_dir() and target.parent.resolve() == target.parent
-        if source.is_dir() and is_inside and not os.path.lexists(target):
+        if source.is_dir() and tree.host.may_list(source) and is_inside and not os.path.lexists(target):
             _mirror(source, target, checkout, tree.folder)
             tree.keep(str(folder / "node_modules"))
     # Node.js also looks in the folders above a project.
     above = next((path for parent in checkout.parents if (path := parent / "node_modules").is_dir()), None)
-    if above and not os.path.lexists(beside := tree.folder.parent / "node_modules"):
+    if (
+        above
+        and tree.host.may_list(above)
+        and not os.path.lexists(beside := tree.folder.parent / "node_modules")
+    ):
         _mirror(above, beside, checkout, tree.folder)
 
 

@@ -11,7 +11,7 @@ from xml.etree.ElementTree import ParseError
 from bot.rules.config import CONFIG_PATH
 from bot.rules.findings import UsageError
 from bot.rules.problems import CONFIG_INVALID
-from bot.runner.adapters.base import Request, Result, Run, Test, read_report
+from bot.runner.adapters.base import Request, Result, Run, Test, is_behind_link, read_report
 from bot.runner.adapters.command import CommandAdapter
 from bot.runner.adapters.junit import report
 from bot.runner.adapters.junit.names import Files
@@ -102,7 +102,7 @@ class JUnit(CommandAdapter):
     def _xml_files(self) -> dict[str, int]:
         """Each with the time of its last change, which no program can set."""
         stamps = {}
-        for folder, inner, names in os.walk(self.folder):
+        for folder, inner, names in () if is_behind_link(self.folder) else os.walk(self.folder):
             inner[:] = [name for name in inner if name not in _NOT_REPORTS]
             for path in (Path(folder, name) for name in names if name.endswith(".xml")):
                 stamps[str(path.relative_to(self.folder))] = path.lstat().st_ctime_ns

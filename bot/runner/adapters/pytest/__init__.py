@@ -90,7 +90,8 @@ class Pytest(Adapter):
         folder = self.new_folder()
         order = folder / "order.json"
         selected = None if request.tests is None else [[test.file, *test.names] for test in request.tests]
-        probed = {str(self.tree.folder / path): text.decode() for path, text in request.probed.items()}
+        # Latin-1 carries any bytes through JSON.
+        probed = {str(self.tree.folder / p): text.decode("latin-1") for p, text in request.probed.items()}
         order.write_text(
             json.dumps(
                 {**self._layout, "selected": selected, "probed": probed, "disguised": request.disguised}

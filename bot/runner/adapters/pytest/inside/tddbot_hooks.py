@@ -89,7 +89,7 @@ def _load_with_probes(probed: dict[str, str]) -> None:
         path = os.path.normpath(loader.path)
         if path in probed:
             with suppress(SyntaxError):
-                code = compile(probed[path].encode(), loader.path, "exec", dont_inherit=True)
+                code = compile(probed[path].encode("latin-1"), loader.path, "exec", dont_inherit=True)
                 emit("probed", path)
                 return code
         return get_code(loader, name)
