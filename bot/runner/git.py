@@ -17,9 +17,12 @@ SYMLINK = "120000"
 
 # The user's settings for their own checkout must not act on a scratch one.
 _SETTINGS = (
+    "color.grep=false",
+    "color.ui=false",
     "core.bare=false",
     "core.fsmonitor=false",
     "core.hooksPath=/dev/null",
+    "core.safecrlf=false",
     "core.sparseCheckout=false",
     "core.splitIndex=false",
     "core.untrackedCache=false",

@@ -55,7 +55,7 @@ class Bench:
         for _ in range(MAX_RESTARTS):
             part = self.run(overlay, Request(timeout, pending))
             run.results |= {test: found for test, found in part.results.items() if _has_run(found.values())}
-            run.output = part.output
+            run.output, run.complete = part.output, run.complete and part.complete
             if part.complete or (culprit := part.last_started) is None:
                 break
             how = "hung" if part.stopped == "timeout" else "stopped the test run"

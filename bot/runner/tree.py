@@ -80,6 +80,7 @@ class Tree:
     def _drop_bytecode(self, path: PurePosixPath) -> None:
         """Python trusts bytecode if the source has the same size and was written in the same second."""
         cache = self.folder / path.parent / "__pycache__"
-        if cache.resolve().is_relative_to(self.folder):
+        if cache.is_dir() and cache.resolve().is_relative_to(self.folder):
             for stale in cache.glob(f"{glob.escape(path.stem)}.*.pyc"):
-                stale.unlink()
+                if not stale.is_dir():
+                    stale.unlink()

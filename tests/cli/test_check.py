@@ -10,8 +10,9 @@ from tests.cli.project import DISCOUNT, DISCOUNT_TEST, PRICES, Project, tddbot
 
 
 def snapshot(folder):
+    """Git refreshes the timestamp of an object when it is asked to write the same one elsewhere."""
     files = (path for path in folder.rglob("*") if path.is_file() and ".venv" not in path.parts)
-    return {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in files}
+    return {path: (path.read_bytes(), "objects" in path.parts or path.stat().st_mtime_ns) for path in files}
 
 
 def environment_in(folder, *, with_pytest=True):

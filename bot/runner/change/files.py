@@ -9,7 +9,7 @@ from bot.rules.model import digest
 from bot.runner.adapters import adapter_named
 from bot.runner.adapters.base import Suite
 from bot.runner.change.roles import Role, Roles
-from bot.runner.change.support import imported_tooling, stray_support
+from bot.runner.change.support import imported_tooling, named_like_tests, stray_support
 from bot.runner.git import SUBMODULE, SYMLINK, Entry, Overlay, Repository
 from bot.runner.host import Side
 from bot.runner.suites import owners
@@ -44,6 +44,7 @@ class Change:
         self.roles.support = stray_support(self)
         self.roles.used = {
             *imported_tooling(self),
+            *named_like_tests(self),
             *(path for path in self.paths if self.roles.may_be_data(path) and self.is_named_in_source(path)),
         }
         self._roles = {path: self.roles.of(path) for path in self.paths}

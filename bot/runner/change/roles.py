@@ -50,7 +50,7 @@ class Roles:
         self.support: Collection[str] = ()
         """Helpers of the tests that their paths alone do not give away."""
         self.used: Collection[str] = ()
-        """Code and data of the product that their paths alone would make tooling."""
+        """Code and data of the product that their paths alone would make tooling or tests."""
         self._adapters = [(suite, adapter_named(suite.project.adapter)) for suite in suites]
         folders = {
             folder for path in paths if self.holds_tests(path) for folder in PurePosixPath(path).parents
@@ -84,10 +84,10 @@ class Roles:
 
     def of(self, path: str) -> Role:
         file = PurePosixPath(path)
-        if self._is_test(file):
-            return "test"
         if path in self.used:
             return "source" if language_of(path) else "data"
+        if self._is_test(file):
+            return "test"
         inner = self._within_project(path)
         top = inner.parts[0] if len(inner.parts) > 1 else ""
         if file.suffix in _DOCS or (file.suffix == ".txt" and top in ("doc", "docs")):
@@ -111,7 +111,7 @@ class Roles:
         inner = self._within_project(path)
         is_loose = len(inner.parts) == 1 and path.endswith(DATA_SUFFIXES)
         is_foreign = _MANIFEST.fullmatch(inner.name) or matches(path, self._vendored)
-        return is_loose and not is_foreign and not self.settings(path, b"[")
+        return is_loose and not is_foreign and self.of(path) == "tooling" and not self.settings(path, b"[")
 
     def _within_project(self, path: str) -> PurePosixPath:
         roots = [suite.root for suite in owners(path, self._suites)] or [""]

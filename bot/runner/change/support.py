@@ -1,4 +1,4 @@
-"""Files whose imports overrule their paths: helpers that look like source, and source like tooling."""
+"""Files whose imports overrule their paths: helpers that look like source, and source that does not."""
 
 from __future__ import annotations
 
@@ -76,6 +76,19 @@ def imported_tooling(change: Change) -> set[str]:
     origins = [unit.origin for module in modules for unit in module.units if unit.kind == "import"]
     imported = {re.split(r"[./]", origin.lstrip("./"))[0] for origin in origins}
     return {path for path, word in words.items() if word in imported}
+
+
+def named_like_tests(change: Change) -> set[str]:
+    """A file such as ab_test.py is source if it holds no test, and the source imports it."""
+    found = set()
+    for path in (path for path in change.paths if change.roles.holds_tests(path) and "test" in stem(path)):
+        modules = [module for side in change.commits if (module := change.module(side, path))]
+        if modules and not any(unit.kind == "test" for module in modules for unit in module.units):
+            users = (
+                user for user in change.mentioning("head", [stem(path)]) if change.roles.of(user) == "source"
+            )
+            found |= {path for user in users if stem(path) in imported_words(change, user)}
+    return found
 
 
 def _imports_a_test_library(change: Change, path: str) -> bool:

@@ -36,12 +36,22 @@ def _infer(change: Change, lab: Lab, head: Run, suite: str) -> Run:
     is_opaque = suite in lab.head.adapters and not lab.head.adapters[suite].languages
     if is_opaque or (files and (change.settings or any(path in change.files["base"] for path in shared))):
         whole = lab.run_base(None)
-        return replace(whole, results={t: found for t, found in whole.results.items() if t.suite == suite})
+        own = {test: found for test, found in whole.results.items() if test.suite == suite}
+        return _with_unreported(change, replace(whole, results=own), suite, files)
     counts = Counter(test.file for test in mine if test.names)
     doubtful = [path for path in files if _has_changed_tests(change, path) or not counts[path]]
     listed = {t: dict.fromkeys(found, Result("listed")) for t, found in mine.items() if t.file in files}
     run = lab.run_base([Test(suite, path) for path in doubtful])
     run.results |= {test: found for test, found in listed.items() if test.file not in doubtful}
+    return _with_unreported(change, run, suite, doubtful)
+
+
+def _with_unreported(change: Change, run: Run, suite: str, paths: list[str]) -> Run:
+    """A run that was cut short does not show that the base lacks the tests that it never came to."""
+    changed = [] if run.complete else [path for path in paths if _has_changed_tests(change, path)]
+    for module in filter(None, (change.module("base", path) for path in changed)):
+        for unit in (unit for unit in module.units if unit.kind == "test"):
+            run.results.setdefault(Test(suite, module.path, unit.names), {"": Result("listed")})
     return run
 
 

@@ -51,7 +51,8 @@ def _plant(trial: Trial, reds: Collection[Test]) -> tuple[int, list[Test]]:
     run = trial.lab.run(
         {module.path: module.edited(found.values()) for module, found in splices.items()}, planted
     )
-    return len(planted), [test for test in planted if run.passed(test)]
+    unfailing = [test for test in planted if run.passed(test)]
+    return len(unfailing) + sum(run.failure(test) is not None for test in planted), unfailing
 
 
 def _failing(unit: Unit) -> list[Splice]:

@@ -90,6 +90,8 @@ def _spelled(node: SgNode) -> str:
 def pattern(name: str) -> str:
     """A regular expression, in Python and JavaScript alike, for the titles that a name stands for."""
     pieces = _COMPUTED.split(_REPEAT.sub("", name))
+    if len(pieces) > 1:  # runners trim a title, so a space beside an empty part may be gone
+        pieces = [piece.strip() for piece in pieces]
     exact = (re.sub(r"%+", "%+", re.sub(r"[\\^$.*+?()[\]{}|/]", r"\\\g<0>", piece)) for piece in pieces)
     return r"[\s\S]*".join(exact)
 
