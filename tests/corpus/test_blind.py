@@ -25,7 +25,8 @@ CASES = [
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_a_case_gets_its_label(case, tmp_path):
+def test_a_case_gets_its_label(case, tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")  # the toy projects use none, and they are slow
     (tmp_path / "scratch").mkdir()
     clone = Clone(build(case, tmp_path / "clone"), tmp_path / "scratch")
     base, head = clone.commit("main"), clone.commit("pr")
