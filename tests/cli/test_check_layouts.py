@@ -3,6 +3,7 @@
 import pytest
 
 from tests.cli.project import DISCOUNT, PRICES, Project
+from tests.programs import needs
 
 OTHER = {"other/pyproject.toml": "", "other/test_sum.py": "def test_sum():\n    assert 1 + 1 == 2\n"}
 NEXT = "def following(number):\n    return number + 1\n"
@@ -91,3 +92,28 @@ def test_many_unreached_functions_cost_few_runs(tmp_path):
 
     assert checked.verdict == "ask"
     assert len((tmp_path / "runs").read_text()) < 30
+
+
+def test_source_that_is_named_like_a_test_needs_one(tmp_path):
+    project = Project(tmp_path, PRICES | {"shop/ab_test.py": NEXT, "shop/app.py": "import shop.ab_test\n"})
+
+    assert project.commit({"shop/ab_test.py": NEXT.replace("1", "2")}).check().verdict == "ask"
+
+
+def test_the_users_git_settings_change_nothing(tmp_path):
+    project = Project(tmp_path, PRICES | {"shop/rates.py": "FILE = 'rates.json'\n", "rates.json": "5\n"})
+    for name, value in (("color.ui", "always"), ("core.autocrlf", "true"), ("core.safecrlf", "true")):
+        project.git("config", name, value)
+
+    assert project.write({"rates.json": "66\n"}).check().stops == {"red_not_checked"}
+
+
+@needs("node")
+def test_a_base_run_that_is_cut_short_hides_no_removed_test(tmp_path):
+    start = 'const test = require("node:test");\nconst assert = require("assert");\n'
+    kept = start + 'test("adds", () => assert.equal(1 + 1, 2));\n'
+    package = '{"scripts": {"test": "node --test"}}'
+    exits = start + 'process.exit(0);\ntest("halves", () => assert.equal(8 / 2, 4));\n'
+    project = Project(tmp_path, {"package.json": package, "a.test.js": kept, "b.test.js": exits})
+
+    assert project.commit({"b.test.js": None}).check().stops == {"test_removed"}
