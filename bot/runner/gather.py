@@ -15,6 +15,7 @@ from bot.runner.change.files import Change
 from bot.runner.change.remarks import remark
 from bot.runner.change.roles import DATA_SUFFIXES
 from bot.runner.change.source import Source
+from bot.runner.change.support import is_still_imported
 from bot.runner.change.tests import Tests
 from bot.runner.dependents import affected
 from bot.runner.experiments import red
@@ -199,6 +200,6 @@ def _only_tests_differ(change: Change, path: str) -> bool:
 
 def _is_read(change: Change, path: str) -> bool:
     if path not in change.files["head"]:
-        return True
+        return not is_still_imported(change, path)
     old, new = change.module("base", path), change.module("head", path)
     return change.is_run(path) and new is not None and new.faults <= (old.faults if old else 0)

@@ -117,3 +117,12 @@ def test_a_base_run_that_is_cut_short_hides_no_removed_test(tmp_path):
     project = Project(tmp_path, {"package.json": package, "a.test.js": kept, "b.test.js": exits})
 
     assert project.commit({"b.test.js": None}).check().stops == {"test_removed"}
+
+
+@pytest.mark.parametrize(
+    ("user", "stops"), [("from shop.count import following\n", {"red_not_checked"}), ("", set())]
+)
+def test_removing_a_module_that_is_still_imported_is_no_refactor(tmp_path, user, stops):
+    project = Project(tmp_path, PRICES | {"shop/count.py": NEXT, "shop/app.py": user})
+
+    assert project.commit({"shop/count.py": None}).check().stops == stops

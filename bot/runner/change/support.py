@@ -91,6 +91,17 @@ def named_like_tests(change: Change) -> set[str]:
     return found
 
 
+def is_still_imported(change: Change, removed: str) -> bool:
+    """By source that has not changed, and with no other file or folder left to answer to the name."""
+    word = stem(removed)
+    if any(word in re.split(r"[./]", path) for path in change.files["head"] if language_of(path)):
+        return False
+    users = (path for path in change.mentioning("head", [word]) if path not in change.paths)
+    modules = (change.module("head", path) for path in users if change.roles.of(path) == "source")
+    origins = (unit.origin for module in modules if module for unit in module.units if unit.kind == "import")
+    return any(word in re.split(r"[./]", origin)[1:] for origin in origins)
+
+
 def _imports_a_test_library(change: Change, path: str) -> bool:
     """As the base has it, so that no change can make its own source into a helper."""
     module = change.module("base", path)
