@@ -58,13 +58,16 @@ class Source:
         self.gone = [unit for unit in pairing.removed if _acts(unit)]
         self._find_fresh()
         self._find_novelty()
-        moved = {stem(path) for path in change.changed("source")} | self.added_names
-        rebound = (unit for unit in changed if unit.kind == "import" and unit in pairing.edited)
-        self.edits += [
-            Edit(unit, old, novelty="tweaked")
-            for unit in rebound
-            if (old := pairing.old_of[unit]).origin == unit.origin and (unit.words - old.words) - moved
+        self.edits += self._rebound({stem(path) for path in change.changed("source")})
+
+    def _rebound(self, modules: set[str]) -> list[Edit]:
+        """Imports that give an old name to something else, which is no code of this change's own."""
+        imports = ((new, old) for new, old in self.pairing.old_of.items() if new.kind == "import")
+        edited = [
+            (new, old) for new, old in imports if new in self.pairing.edited and new.origin == old.origin
         ]
+        own = modules | self.added_names
+        return [Edit(new, old, novelty="tweaked") for new, old in edited if new.words - old.words - own]
 
     @cached_property
     def names(self) -> set[str]:

@@ -36,8 +36,10 @@ class Reach:
         apart = [test for test in trial.passing if not adapters[test.suite].probes_on_load]
         changed = [test for test in apart if test in trial.tests.changed]
         self._measure(changed)
+        self._unmeasured = {test for test in apart if test not in trial.tests.changed}
         if any(self.unreached(edit) or not edit.fresh for edit in trial.source.edits if edit.statements):
-            self._measure([test for test in apart if test not in trial.tests.changed])
+            self._measure([test for test in apart if test in self._unmeasured])
+            self._unmeasured = set()
 
     def _measure(self, tests: list[Test]) -> None:
         if not (tests and self._probes.files):
@@ -64,7 +66,7 @@ class Reach:
         found = [self._run.reached.get(self._number(edit, one)) for one in statements]
         if not statements or set() in found or edit.new.module.path in self._run.unprobed:
             return self._trial.passing
-        reaching = set[Test]().union(*filter(None, found))
+        reaching = self._unmeasured.union(*filter(None, found))
         return [test for test in self._trial.passing if test in reaching or test.whole_file in reaching]
 
     def confirm(self, edit: Edit, statements: list[SgNode]) -> None:
