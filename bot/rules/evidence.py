@@ -187,6 +187,8 @@ class CodeChange(Model):
     """Whether any test fails when just this change is taken back, if that was tried."""
     ignored_inputs: tuple[str, ...] = ()
     """New parameters and options that a red test gives, and that the code never reads."""
+    run_by_red: bool = False
+    """A test runs it that fails on the base's source for more than a missing name."""
     unproven: bool = False
     """No red test has shown, by failing on a value, that it checks this function."""
     mutants: tuple[Mutant, ...] = ()

@@ -71,6 +71,8 @@ class Sensitivity:
             reached=reached,
             noticed=noticed,
             ignored_inputs=tuple(name for name in self._ignored_inputs(edit) if name in self._asked),
+            run_by_red=bool(edit.statements)
+            and any(self._reds.get(test) in ("assertion", "error") for test in reach.tests(edit)),
             unproven=unproven,
             mutants=mutants,
             out_of_time=time.monotonic() > self._deadline,
@@ -102,10 +104,15 @@ class Sensitivity:
             return is_guarded(node, edit.new)
         return bool(edit.new.module.language.platform_guard.search(field_text(statement, "condition")))
 
+    def _is_named(self, edit: Edit) -> bool:
+        """By a red test. The method of a private class only shares its name with what the test calls."""
+        owners = (name for name in edit.new.names[:-1] if name.startswith("_"))
+        return self._asked.issuperset((edit.new.name, *owners))
+
     def _is_unproven(self, edit: Edit) -> bool:
         """A test that was red only for a missing name has not yet been seen to check anything."""
         causes = {self._reds[test] for test in self._reach.tests(edit) if test in self._reds}
-        is_entry = edit.old is None and edit.new.name in self._asked
+        is_entry = edit.old is None and self._is_named(edit)
         return bool(edit.fresh) and (is_entry or causes <= {"missing"})
 
     def _is_noticed(self, edit: Edit) -> bool | None:
@@ -125,7 +132,7 @@ class Sensitivity:
     def _mutate(self, edit: Edit, is_claim: bool, unproven: bool) -> Iterator[Mutant]:
         """A claimed refactor answers only for what it brings that is new."""
         lead = 0
-        is_entry = unproven and edit.new.name in self._asked
+        is_entry = unproven and self._is_named(edit)
         whole = (wrong_result(edit.new) or (None if edit.old else idle(edit.new))) if is_entry else None
         if whole and (mutant := self._try(edit, whole, "result" if whole.aspect == "result" else "body")):
             yield mutant

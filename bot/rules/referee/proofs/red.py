@@ -90,6 +90,8 @@ def _holds_some_code(code: Sequence[CodeChange]) -> bool:
         change.noticed is False or change.reached is False or (change.is_new and not change.statements)
         for change in code
     ]
+    if any(change.run_by_red for change in code) and sum(change.noticed is False for change in code) > 1:
+        return True  # each may be enough for the test without the other
     return not all(is_idle) or not any(change.noticed is False for change in code)
 
 
