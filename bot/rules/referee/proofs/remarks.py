@@ -12,7 +12,7 @@ SYMBOLS_CHANGED = Code(
     "symbols_changed",
     "note",
     "The functions, classes and values that the change adds, edits and removes.",
-    "None is needed.",
+    "This is for the reviewer, and needs no action.",
 )
 DEAD_CODE = Code(
     "dead_code", "note", "Nothing in the repository names a new function.", "Use it, or take it out."
