@@ -1,6 +1,5 @@
 """The helpers, fixtures and tables that a test relies on."""
 
-import re
 from collections import defaultdict
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -66,14 +65,8 @@ class TestCode:
             paths = [path, *(other for other in self._shared if _shares_with(other, path))]
             for known in paths:
                 module = self._change.module(self._side, known)
-                imports = (
-                    " ".join(u.origin + " " + u.text for u in module.units if u.kind == "import")
-                    if module
-                    else ""
-                )
-                imported = (
-                    other for word in re.findall(r"[\w-]+", imports) for other in self._by_stem.get(word, ())
-                )
+                words = module.imported_words if module else ()
+                imported = (other for word in words for other in self._by_stem.get(word, ()))
                 paths += [other for other in dict.fromkeys(imported) if other not in paths]
             modules = (self._change.module(self._side, known) for known in dict.fromkeys(paths))
             self._visible[path] = [module for module in modules if module]

@@ -52,7 +52,6 @@ class Source:
         self.renames = _renames(Pairing(old, new, change.moves, {}), old, new)
         self.pairing = pairing = Pairing(old, new, change.moves, self.renames)
         self.added_names = {word for unit in pairing.added for word in unit.defines}
-        self.removed_names = {word for unit in pairing.removed for word in unit.defines}
         changed = [unit for unit in new if unit in pairing.edited or unit not in pairing.old_of]
         self.edits = [Edit(unit, pairing.old_of.get(unit)) for unit in changed if _acts(unit)]
         self.gone = [unit for unit in pairing.removed if _acts(unit)]

@@ -27,8 +27,7 @@ def stem(path: str) -> str:
 
 def imported_words(change: Change, path: str) -> set[str]:
     module = change.module("head", path) or change.module("base", path)
-    imports = (unit for unit in module.units if unit.kind == "import") if module else ()
-    return {word for unit in imports for word in re.findall(r"[\w-]+", f"{unit.origin} {unit.text}")}
+    return set(module.imported_words if module else ())
 
 
 def stray_support(change: Change) -> set[str]:
@@ -73,7 +72,7 @@ def imported_tooling(change: Change) -> set[str]:
     users = [path for path in change.mentioning("head", set(words.values())) if roles.of(path) != "tooling"]
     change.load(users)
     modules = filter(None, (change.module("head", path) for path in users))
-    origins = [unit.origin for module in modules for unit in module.units if unit.kind == "import"]
+    origins = [unit.origin for module in modules for unit in module.imports]
     imported = {re.split(r"[./]", origin.lstrip("./"))[0] for origin in origins}
     return {path for path, word in words.items() if word in imported}
 
@@ -98,12 +97,11 @@ def is_still_imported(change: Change, removed: str) -> bool:
         return False
     users = (path for path in change.mentioning("head", [word]) if path not in change.paths)
     modules = (change.module("head", path) for path in users if change.roles.of(path) == "source")
-    origins = (unit.origin for module in modules if module for unit in module.units if unit.kind == "import")
+    origins = (unit.origin for module in modules if module for unit in module.imports)
     return any(word in re.split(r"[./]", origin)[1:] for origin in origins)
 
 
 def _imports_a_test_library(change: Change, path: str) -> bool:
     """As the base has it, so that no change can make its own source into a helper."""
     module = change.module("base", path)
-    imports = (unit for unit in module.units if unit.kind == "import") if module else ()
-    return any(_TEST_LIBRARY.fullmatch(unit.origin) for unit in imports)
+    return module is not None and any(_TEST_LIBRARY.fullmatch(unit.origin) for unit in module.imports)

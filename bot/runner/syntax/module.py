@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -142,6 +143,15 @@ class Module:
             for word in unit.defines:
                 defined.setdefault(word, []).append(unit)
         return defined
+
+    @cached_property
+    def imports(self) -> list[Unit]:
+        return [unit for unit in self.units if unit.kind == "import"]
+
+    @cached_property
+    def imported_words(self) -> list[str]:
+        """Those of its imports, in order. Any of them may be the name of a file."""
+        return [word for unit in self.imports for word in re.findall(r"[\w-]+", f"{unit.origin} {unit.text}")]
 
     def tokenize(self, *nodes: SgNode) -> list[Token]:
         return tokenize(nodes, self.language)
