@@ -73,6 +73,27 @@ class Project(Lenient):
     baseline_max_failure_ratio: float = Field(default=0.5, gt=0, le=1)
 
 
+class Probes(Model):
+    """Having this table turns probes and judges on. An empty list leaves that role to the server's operator."""
+
+    writers: tuple[str, ...] = ()
+    judges: tuple[str, ...] = ()
+    reviewers: tuple[str, ...] = ()
+    families: dict[str, str] = Field(default_factory=dict)
+    """The model family behind each login."""
+    attempts: int = Field(default=3, ge=1, le=10)
+    replacements: int = Field(default=2, ge=0, le=10)
+    ports: tuple[Annotated[int, Field(ge=1, le=65535)], ...] = ()
+
+
+class Budget(Model):
+    """For one pull request."""
+
+    minutes: float = Field(default=600, gt=0)
+    tokens: int = Field(default=2_000_000, gt=0)
+    dollars: float = Field(default=10, gt=0)
+
+
 class Bot(Model):
     owners: tuple[str, ...] = ()
     agents: tuple[str, ...] = ()
@@ -86,6 +107,14 @@ class Bot(Model):
     install: str | None = None
     install_env: tuple[Variable, ...] = ()
     env: tuple[Variable, ...] = ()
+    baseline_max_failure_ratio: float = Field(default=0.5, gt=0, le=1)
+    auto: bool = True
+    wake: str | None = Field(default=None, max_length=500)
+    wake_by: Literal["bot", "person"] = "bot"
+    max_wakes: int = Field(default=5, ge=0, le=50)
+    remind_after_minutes: float = Field(default=240, gt=0)
+    probes: Probes | None = None
+    budget: Budget = Field(default_factory=Budget)
 
 
 class Config(Lenient):
@@ -164,7 +193,9 @@ def _value_error(text: str, error: ErrorDetails) -> UsageError:
     if error["type"] == "missing":
         return _invalid(line, f"{name} is missing", f'Add {key} = "..." to that table.')
     if error["type"] == "extra_forbidden":
-        return _invalid(line, f"{name} is not a setting", suggest(key, Bot.model_fields))
+        tables: dict[str, type[Model]] = {"probes": Probes, "budget": Budget}
+        table = tables.get(keys[-2], Bot)
+        return _invalid(line, f"{name} is not a setting", suggest(key, table.model_fields))
     reason = error["msg"].removeprefix("Value error, ")
     expected = _EXPECTED.get(error["type"])
     fix = f"Make it {expected.format(key=key)}." if expected else f"{reason.replace('Input', key, 1)}."

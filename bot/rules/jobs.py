@@ -8,20 +8,14 @@ Both calls are POSTs under the server's public URL, which is also the audience o
 A token that is not this repository's workflow, dispatched by the App, gets 401 or 403.
 """
 
-from typing import Annotated
-
-from pydantic import Field
-
 from bot.rules.config import Config
 from bot.rules.evidence import Evidence
 from bot.rules.findings import Finding
-from bot.rules.model import Model
+from bot.rules.model import Model, Sha
 
 JOB_INPUT = "job"
 """The workflow's only input."""
 MAX_REPORT_BYTES = 20_000_000
-
-Sha = Annotated[str, Field(pattern=r"^[0-9a-f]{40}([0-9a-f]{24})?$")]
 
 
 class JobOrder(Model):

@@ -13,6 +13,8 @@ from bot.rules.units import Summary
 from bot.rules.verdict import Judgement
 
 GATE = "tdd"
+_NEEDS_NO_RUN = {"owners", "agents", "branches", "mode", "auto", "budget"}
+_NEEDS_NO_RUN |= {"wake", "wake_by", "max_wakes", "remind_after_minutes"}
 
 
 class Inheritance(Model):
@@ -73,7 +75,7 @@ class Pull(Model):
         return self._subject() == later._subject() and (later.draft or not self.draft)
 
     def _subject(self) -> tuple[object, ...]:
-        config = self.config.model_dump(exclude={"bot": {"owners", "agents", "branches", "mode"}})
+        config = self.config.model_dump(exclude={"bot": _NEEDS_NO_RUN})
         return self.head, self.base_branch, self.merge_base, config, self.by_agent, self.problem
 
 

@@ -1,0 +1,1 @@
+"""Models: which can be reached, and asking them to write, triage and review."""

@@ -1,0 +1,1 @@
+"""Planned cycles: a pull request that follows a file of declared red-green-refactor steps."""

@@ -1,0 +1,1 @@
+"""Blind probes and judges of another model family."""
