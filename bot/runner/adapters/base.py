@@ -156,6 +156,10 @@ class Adapter(ABC):
     probes_on_load: ClassVar[bool] = False
     """It swaps probes in as files load, so the one run of the whole suite also tells what is reached."""
     can_disguise: ClassVar[bool] = False
+    runs_probes: ClassVar[bool] = False
+    """It can run one new file of tests, with no network: see `bot.runner.probes`."""
+    build_folders: ClassVar[tuple[str, ...]] = ()
+    """Where in the tree's scratch folder `build` leaves its work, apart from the home."""
     languages: ClassVar[tuple[str, ...]] = ()
     """The names of the languages whose probes and mutants it can run."""
     manifests: ClassVar[tuple[str, ...]] = ()
@@ -192,6 +196,9 @@ class Adapter(ABC):
     def collect(self, timeout: float) -> Run | None:
         """Every test, as listed, if the runner can tell without running them."""
         return None
+
+    def build(self, path: str, timeout: float) -> None:  # noqa: B027
+        """Compile what a new file of tests at this path of the repository would need."""
 
     def calls(self, order: Mapping[str, Any], request: Request) -> list[dict[str, Any]]:
         """Record the calls that some tests make, or play scripts of calls: see `bot.runner.calls.sides`."""

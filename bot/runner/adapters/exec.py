@@ -11,6 +11,8 @@ NAMES = ("script",)
 
 
 class Exec(Adapter):
+    runs_probes = True
+
     def collect(self, timeout: float) -> Run:
         return Run(results={test: {"": Result("listed")} for test in self._scripts()})
 

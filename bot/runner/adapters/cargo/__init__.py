@@ -22,6 +22,7 @@ from bot.runner.tree import Tree
 
 MAX_FILTERS = 1000
 
+_TARGET = "target"
 _OPTIONS = ("--no-fail-fast", "--message-format=json", "--color=never")
 _HARNESS = ("-Zunstable-options", "--format=json")
 _DOCTEST = re.compile(r"(.+?) - (?:(.*) )?\(line (\d+)\)")
@@ -35,6 +36,8 @@ class _Workspace:
 
 
 class Cargo(CompiledAdapter):
+    runs_probes = True
+    build_folders = (_TARGET,)
     languages = ("rust",)
     manifests = ("Cargo.toml",)
 
@@ -94,6 +97,9 @@ class Cargo(CompiledAdapter):
             self._test(workspace, None, [], ["--list"], time.monotonic() + timeout, attempt)
         return attempt.run
 
+    def build(self, path: str, timeout: float) -> None:
+        self.collect(timeout)
+
     def attempt(self, request: Request) -> Attempt:
         attempt, deadline = Attempt(), time.monotonic() + request.timeout
         if workspace := self._workspace(request.timeout, attempt):
@@ -109,7 +115,7 @@ class Cargo(CompiledAdapter):
 
     @property
     def _variables(self) -> dict[str, str]:
-        target = str(self.tree.scratch / "target")
+        target = str(self.tree.scratch / _TARGET)
         return {
             "CARGO_TARGET_DIR": target,
             "CARGO_BUILD_BUILD_DIR": target,

@@ -39,6 +39,7 @@ class _Package:
 
 
 class GoTest(CompiledAdapter):
+    runs_probes = True
     languages = ("go",)
     manifests = ("go.mod", "go.work")
 
@@ -65,6 +66,12 @@ class GoTest(CompiledAdapter):
                 reaching = (test for test in run.results if PurePosixPath(test.file).parent == package)
                 run.reached.setdefault(int(event), set()).update(reaching)
         return run
+
+    def build(self, path: str, timeout: float) -> None:
+        """`list -export` compiles, and goes on past errors. Every test binary imports testdeps."""
+        folder = self.tree.folder / posixpath.dirname(path)
+        packages = (".", "testing/internal/testdeps")
+        self.execute(["go", "-C", str(folder), "list", "-e", "-export", "-test", *packages], timeout)
 
     def lost_variants(self, unit: Unit, ran: Collection[Test]) -> list[Test]:
         """A suite, as testify has them, finds its Test methods by reflection."""

@@ -35,6 +35,7 @@ _SUPPORT = re.compile(
 
 class JavaScriptAdapter(Adapter):
     can_disguise = True
+    runs_probes = True
     languages = ("javascript",)
     manifests = ("package.json",)
 

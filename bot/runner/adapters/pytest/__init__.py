@@ -35,6 +35,7 @@ _LAYOUTS = ("", "src/", "lib/", "python/")
 class Pytest(Adapter):
     probes_on_load = True
     can_disguise = True
+    runs_probes = True
     languages = ("python",)
     manifests = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini")
 
