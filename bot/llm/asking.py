@@ -49,7 +49,7 @@ def ask(
     from bot.llm.request import TOO_LARGE, Fault, send
 
     def attempt(choice: Choice, asked: Prompt) -> Answer[T] | Fault:
-        if (limit := choice.host.context_tokens) and asked.tokens + choice.output_tokens > limit:
+        if (limit := choice.host.context_tokens) and asked.tokens + choice.host.output_tokens > limit:
             return TOO_LARGE
         reply = send(choice, asked, shape.model_json_schema())
         call = reply.call

@@ -24,7 +24,6 @@ class Choice:
     price: tuple[float, float] | None
     """As the operator declared it."""
     seconds: float
-    output_tokens: int
 
     @property
     def name(self) -> str:
@@ -96,11 +95,7 @@ class Catalog:
             )
         if not (family := self.family(name)):
             return f"{name} is of no known family. The operator can declare it in {PREFIX}MODEL_FAMILIES."
-        price, output_tokens = (
-            settings.model_prices.get(name),
-            host.output_tokens or settings.model_output_tokens,
-        )
-        return Choice(*parsed, family, host, price, settings.model_seconds, output_tokens)
+        return Choice(*parsed, family, host, settings.model_prices.get(name), settings.model_seconds)
 
 
 def _read_reach(path: Path) -> dict[str, tuple[str, ...]]:
@@ -110,5 +105,5 @@ def _read_reach(path: Path) -> dict[str, tuple[str, ...]]:
         return {}
     except (OSError, ValueError):
         raise BadModelSettings(
-            f"{path} cannot be read. Delete it, and run `tddbot models refresh`."
+            f"{path} cannot be read. Check {PREFIX}DATA_DIR, or delete it and run `tddbot models refresh`."
         ) from None

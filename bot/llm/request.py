@@ -4,7 +4,7 @@ import asyncio
 import threading
 import time
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 
 from pydantic_ai import exceptions as errors
 from pydantic_ai.direct import model_request
@@ -28,7 +28,7 @@ _importing = threading.Lock()
 
 @dataclass(frozen=True)
 class Fault:
-    outcome: str
+    outcome: Literal["refused", "rate_limited", "timed_out", "truncated", "malformed", "too_large", "failed"]
     words: str
     """Ours, to follow the model's name."""
     wait: float | None = None
@@ -76,7 +76,7 @@ def send(choice: Choice, prompt: Prompt, schema: dict[str, Any]) -> Reply:
         text, usage, fault = response.text or "", response.usage, _fault_in(response, prompt)
         billed = True
     except Exception as error:
-        text, usage, fault = "", RequestUsage(), fault_of(error)
+        text, usage, fault = "", RequestUsage(), _fault_of(error)
         billed = fault.billed
     if billed and not usage.input_tokens:
         usage = RequestUsage(input_tokens=prompt.tokens, output_tokens=usage.output_tokens or len(text) // 3)
@@ -95,7 +95,10 @@ def send(choice: Choice, prompt: Prompt, schema: dict[str, Any]) -> Reply:
 
 async def _request(model: Model, choice: Choice, prompt: Prompt, schema: dict[str, Any]) -> ModelResponse:
     settings = ModelSettings(
-        max_tokens=choice.output_tokens, max_retries=0, timeout=choice.seconds, request_timeout=choice.seconds
+        max_tokens=choice.host.output_tokens,
+        max_retries=0,
+        timeout=choice.seconds,
+        request_timeout=choice.seconds,
     )
     if choice.effort:
         settings["thinking"] = False if choice.effort == "none" else choice.effort
@@ -117,7 +120,7 @@ def _fault_in(response: ModelResponse, prompt: Prompt) -> Fault | None:
     return _BY_FINISH.get(response.finish_reason)
 
 
-def fault_of(error: Exception) -> Fault:
+def _fault_of(error: Exception) -> Fault:
     status = getattr(error, "status_code", None)
     # The second is llama.cpp's, which the library does not know.
     if status == 413 or getattr(error, "provider_error_type", None) == "exceed_context_size_error":

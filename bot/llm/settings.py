@@ -2,10 +2,10 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BeforeValidator, Field, Json, SecretStr, ValidationError
+from pydantic import AfterValidator, BeforeValidator, Field, Json, SecretStr, ValidationError, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict, SettingsError
 
 from bot.rules.model import Model
@@ -72,8 +72,14 @@ class Host(Model):
     key: Key | None = None
     output: Literal["schema", "json", "text"] = "schema"
     """The most that it can hold a reply to."""
-    context_tokens: int | None = Field(None, gt=0)
-    output_tokens: int | None = Field(None, gt=0)
+    context_tokens: int | None = Field(default=None, gt=0)
+    output_tokens: int = Field(default=8192, gt=0)
+
+    @model_validator(mode="after")
+    def _room_for_a_prompt(self) -> Self:
+        if self.context_tokens and self.context_tokens <= self.output_tokens:
+            raise ValueError("OUTPUT_TOKENS leaves no room for a prompt in CONTEXT_TOKENS, so set it lower")
+        return self
 
 
 _KEY = "the vendor's API key"
@@ -92,33 +98,37 @@ class ModelSettings(BaseSettings):
         extra="ignore",
     )
 
-    anthropic_api_key: Key | None = Field(None, description=_KEY)
-    anthropic_base_url: Url = Field("https://api.anthropic.com", description=_URL)
-    openai_api_key: Key | None = Field(None, description=_KEY)
-    openai_base_url: Url = Field("https://api.openai.com/v1", description=_URL)
-    google_api_key: Key | None = Field(None, description=_KEY)
-    google_base_url: Url = Field("https://generativelanguage.googleapis.com", description=_URL)
-    model_servers: dict[Annotated[str, AfterValidator(_server_name)], Host] = Field({}, description=_SERVERS)
+    anthropic_api_key: Key | None = Field(default=None, description=_KEY)
+    anthropic_base_url: Url = Field(default="https://api.anthropic.com", description=_URL)
+    openai_api_key: Key | None = Field(default=None, description=_KEY)
+    openai_base_url: Url = Field(default="https://api.openai.com/v1", description=_URL)
+    google_api_key: Key | None = Field(default=None, description=_KEY)
+    google_base_url: Url = Field(default="https://generativelanguage.googleapis.com", description=_URL)
+    model_servers: dict[Annotated[str, AfterValidator(_server_name)], Host] = Field(
+        default={}, description=_SERVERS
+    )
     model_families: Annotated[Json[dict[Name, Family]], NoDecode] = Field(
-        {}, validate_default=False, description='JSON such as {"local:tuned": "meta"}'
+        default={}, validate_default=False, description='JSON such as {"local:tuned": "meta"}'
     )
     model_prices: Annotated[Json[dict[Name, tuple[Dollars, Dollars]]], NoDecode] = Field(
-        {},
+        default={},
         validate_default=False,
         description='dollars for a million tokens in and out, as JSON such as {"local:tuned": [0.2, 0.6]}',
     )
-    writers: Names = Field((), validate_default=False, description=_NAMES)
-    judges: Names = Field((), validate_default=False, description=_NAMES)
-    reviewers: Names = Field((), validate_default=False, description=_NAMES)
-    model_seconds: float = Field(300, gt=0, le=3600, description="the seconds that one call may take")
-    model_output_tokens: int = Field(32_000, gt=0, description="the most tokens of one reply")
-    data_dir: Path = Field(Path("data"), description="a folder for the database")
+    writers: Names = Field(default=(), validate_default=False, description=_NAMES)
+    judges: Names = Field(default=(), validate_default=False, description=_NAMES)
+    reviewers: Names = Field(default=(), validate_default=False, description=_NAMES)
+    model_seconds: float = Field(default=300, gt=0, le=3600, description="the seconds that one call may take")
+    model_output_tokens: int = Field(default=32_000, gt=0, description="the most tokens of a vendor's reply")
+    data_dir: Path = Field(default=Path("data"), description="a folder for the database")
 
     @property
     def hosts(self) -> dict[str, Host]:
         """Every provider that is set up."""
         vendors = {
-            vendor: Host(url=getattr(self, f"{vendor}_base_url"), key=key)
+            vendor: Host(
+                url=getattr(self, f"{vendor}_base_url"), key=key, output_tokens=self.model_output_tokens
+            )
             for vendor in VENDORS
             if (key := getattr(self, f"{vendor}_api_key"))
         }
