@@ -5,8 +5,9 @@ import re
 from urllib.parse import urlsplit
 
 from bot.rules.jobs import JOB_INPUT
+from bot.rules.probes.jobs import JOB_PREFIX
 
-_ACTION = re.compile(r"([A-Za-z0-9][\w-]*/\w[\w.-]*)(?:/actions/check)?@([0-9a-f]{40})", re.ASCII)
+_ACTION = re.compile(r"([A-Za-z0-9][\w-]*/\w[\w.-]*)(?:/actions/(?:check|probe))?@([0-9a-f]{40})", re.ASCII)
 # No `$` or braces: Actions evaluates `${{ }}` inside any string, however it is quoted.
 _ADDRESS = re.compile(r"https?://([\w.-]+|\[[0-9a-f:]+\])(:[1-9]\d{0,4})?(/[\w.~%/-]*)?", re.ASCII)
 _LOOPBACK = {"localhost", "127.0.0.1", "::1"}
@@ -38,8 +39,14 @@ jobs:
       contents: read # to fetch the pull request
       id-token: write # to prove to the App which run is reporting
     steps:
-      # Set up language versions here, with caching off. The action fetches the code itself.
-      - uses: {action}
+      # Set up language versions here, with caching off. The actions fetch the code themselves.
+      - uses: {check}
+        if: ${{{{ !startsWith(inputs.{input}, '{prefix}') }}}}
+        with:
+          job: ${{{{ inputs.{input} }}}}
+          server: {server}
+      - uses: {probe}
+        if: ${{{{ startsWith(inputs.{input}, '{prefix}') }}}}
         with:
           job: ${{{{ inputs.{input} }}}}
           server: {server}
@@ -82,7 +89,8 @@ def standalone_workflow_text(action_ref: str) -> str:
 def workflow_text(server_url: str, action_ref: str) -> str:
     """`action_ref` is OWNER/REPO@SHA of a copy of tddbot. Raises ValueError, with the fix, for bad input."""
     server = json.dumps(server_address(server_url))
-    return _WORKFLOW.format(input=JOB_INPUT, action=action_address(action_ref), server=server)
+    check, probe = action_address(action_ref), action_address(action_ref, "probe")
+    return _WORKFLOW.format(input=JOB_INPUT, prefix=JOB_PREFIX, check=check, probe=probe, server=server)
 
 
 def server_address(url: str) -> str:
@@ -97,11 +105,11 @@ def server_address(url: str) -> str:
     return url.rstrip("/")
 
 
-def action_address(ref: str) -> str:
+def action_address(ref: str, action: str = "check") -> str:
     found = _ACTION.fullmatch(ref)
     if not found:
         raise ValueError(
             f"{ref!r} is not OWNER/REPO@SHA. Name your copy of tddbot on GitHub and a full commit id,"
             " which `git rev-parse HEAD` prints there. A tag or branch could be moved to other code."
         )
-    return f"{found[1]}/actions/check@{found[2]}"
+    return f"{found[1]}/actions/{action}@{found[2]}"

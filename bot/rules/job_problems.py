@@ -44,3 +44,9 @@ VERSION_MISMATCH = Code(
     "The action and the server are versions of tddbot that do not understand each other.",
     "In .github/workflows/tddbot.yml, pin the action to the commit that the server runs.",
 )
+PROBES_CRASHED = Code(
+    "probes_crashed",
+    "fail",
+    "The job stopped while it held the probes. The error is not shown, since it could quote one.",
+    "Comment `/tdd advance --retry`. If it happens again, check that the tests run with no network.",
+)

@@ -54,7 +54,7 @@ class Workflow:
 
 
 def supervisor(run):
-    """What actions/check runs, with the action's inputs."""
+    """What actions/check and actions/probe run, with their inputs. It knows a probe job by its id."""
     inputs = {"TDDBOT_JOB": run.job, "TDDBOT_SERVER": run.github.server_url, "TDDBOT_TOKEN": run.token}
     return [sys.executable, "-m", "bot.runner.job"], run.environment() | inputs
 
@@ -175,8 +175,12 @@ class Run:
         """Claim the job as its supervisor would, with these claims changed. Returns the server's response."""
         return self.begin()._call("claim", b"", claims)
 
+    def probes(self, **claims):
+        """Ask for a probe job's Bundle. Returns the server's response."""
+        return self._call("probes", b"", claims)
+
     def report(self, report, **claims):
-        """Send a JobReport, or raw bytes."""
+        """Send a JobReport or a ProbeReport, or raw bytes."""
         return self._call("report", report if isinstance(report, bytes) else report.model_dump_json(), claims)
 
     def announce(self, action):

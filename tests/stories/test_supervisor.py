@@ -2,7 +2,7 @@
 
 from bot.rules.config import WORKFLOW_PATH
 from bot.rules.job_problems import INSTALL_FAILED
-from bot.rules.jobs import MAX_REPORT_BYTES
+from bot.rules.jobs import MAX_REPORT_BYTES, JobReport
 from bot.runner.job.client import Client
 from bot.runner.job.settings import Dispatch
 from bot.runner.job.supervisor import deliver
@@ -65,7 +65,7 @@ def test_a_report_that_is_too_large_is_replaced_by_the_reason(repo):
     client = Client(Dispatch.read(environment))
     client.claim()
 
-    deliver(INSTALL_FAILED.finding("x" * MAX_REPORT_BYTES), client)
+    deliver(JobReport(outcome=INSTALL_FAILED.finding("x" * MAX_REPORT_BYTES)), client)
 
     assert pr.gate().conclusion == "action_required"
     assert "Split the pull request" in pr.bot_comment("report_too_large").body

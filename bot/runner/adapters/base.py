@@ -158,6 +158,7 @@ class Adapter(ABC):
     can_disguise: ClassVar[bool] = False
     runs_probes: ClassVar[bool] = False
     """It can run one new file of tests, with no network: see `bot.runner.probes`."""
+    compiles: ClassVar[bool] = False
     build_folders: ClassVar[tuple[str, ...]] = ()
     """Where in the tree's scratch folder `build` leaves its work, apart from the home."""
     languages: ClassVar[tuple[str, ...]] = ()

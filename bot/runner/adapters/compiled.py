@@ -36,6 +36,8 @@ class Attempt:
 
 
 class CompiledAdapter(CommandAdapter):
+    compiles = True
+
     @abstractmethod
     def attempt(self, request: Request) -> Attempt:
         """Build the tree as it stands and run what was built. The rest fails, file by file."""

@@ -1,4 +1,4 @@
-"""`python -m bot.runner.job`, as actions/check runs it."""
+"""`python -m bot.runner.job`, as the actions run it."""
 
 import os
 import sys

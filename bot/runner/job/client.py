@@ -36,6 +36,9 @@ class Client:
     def claim(self) -> bytes:
         return self._post("claim", b"")
 
+    def probes(self) -> bytes:
+        return self._post("probes", b"")
+
     def report(self, body: bytes) -> None:
         self._post("report", body)
 

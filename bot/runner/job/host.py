@@ -43,8 +43,8 @@ class SandboxHost:
         """`name` is the repository's own, which its checkouts take."""
         self._name = name
         self._projects = projects
-        self._sandbox = sandbox
-        self._repository = repository
+        self.sandbox = sandbox
+        self.repository = repository
         self._order = order
         self._variables = variables
         self._outcomes: dict[Side, Installed | CannotJudge] = {}
@@ -53,7 +53,7 @@ class SandboxHost:
 
     @property
     def environment(self) -> Mapping[str, str]:
-        return {**self._sandbox.environment, **self._variables.tests}
+        return {**self.sandbox.environment, **self._variables.tests}
 
     def installed(self, side: Side) -> Installed:
         if side == "base" and self._base_shares_head:
@@ -67,17 +67,17 @@ class SandboxHost:
             raise outcome
         return outcome
 
-    def confine(self, command: Command) -> Launch:
-        readable = [*command.readable, *self._repository.object_stores, *map(self._folder, _SIDES)]
+    def confine(self, command: Command, *, sealed: bool = False) -> Launch:
+        readable = [*command.readable, *self.repository.object_stores, *map(self._folder, _SIDES)]
         env = {**self._variables.tests, **command.env}
-        return self._sandbox.launch(replace(command, env=env, readable=readable))
+        return self.sandbox.launch(replace(command, env=env, readable=readable), sealed=sealed)
 
     def may_list(self, folder: Path) -> bool:
         return any(folder.resolve().is_relative_to(self._folder(side)) for side in _SIDES)
 
     @cached_property
     def _base_shares_head(self) -> bool:
-        base, head = (self._repository.files(commit) for commit in (self._order.base, self._order.head))
+        base, head = (self.repository.files(commit) for commit in (self._order.base, self._order.head))
         submodules = _submodules(head)
         if _submodules(base) != submodules or not installs_alike(base, head, self._order.config):
             return False
@@ -86,7 +86,7 @@ class SandboxHost:
         return all(any(map(path.match, NEVER_COMMITTED)) for path in left)
 
     def _folder(self, side: Side) -> Path:
-        return self._sandbox.work / "installed" / side / self._name
+        return self.sandbox.work / "installed" / side / self._name
 
     def _install(self, side: Side) -> Installed | CannotJudge:
         commit = self._order.base if side == "base" else self._order.head
@@ -94,20 +94,20 @@ class SandboxHost:
         deadline = time.monotonic() + config.bot.timeout
         try:
             self._check_out(commit, folder)
-            files = self._repository.files(commit)
+            files = self.repository.files(commit)
             for cwd, step in plan(
-                Root(folder, folder, self._sandbox.tools), self._projects, config.bot.install
+                Root(folder, folder, self.sandbox.tools), self._projects, config.bot.install
             ):
                 self._run(step, cwd, side, deadline)
             # The install step could have made one a link, or put it behind one, to anywhere on the runner.
             submodules = [path for path in _submodules(files) if (folder / path).resolve() == folder / path]
-            return Installed(folder, [*self._repository.untracked(folder, commit), *submodules])
+            return Installed(folder, [*self.repository.untracked(folder, commit), *submodules])
         except CannotJudge as failure:
             return failure
 
     def _check_out(self, commit: str, folder: Path) -> None:
-        files = self._repository.files(commit)
-        self._repository.checkout(commit, folder)
+        files = self.repository.files(commit)
+        self.repository.checkout(commit, folder)
         for path, submodule in _submodules(files).items():
             if (folder / path).resolve() == folder / path:
                 with suppress(CannotJudge):  # it could not be fetched, as the log has said
@@ -118,12 +118,12 @@ class SandboxHost:
             step.argv,
             cwd,
             env={**step.env, **self._variables.install},
-            writable=[self._folder(side), self._sandbox.tools],
-            readable=self._repository.object_stores,
+            writable=[self._folder(side), self.sandbox.tools],
+            readable=self.repository.object_stores,
         )
         shown = shlex.join(step.argv)
         log(f"Installing the {side}: {shown}")
-        finished = process.run(self._sandbox.launch(command), max(deadline - time.monotonic(), 0.001))
+        finished = process.run(self.sandbox.launch(command), max(deadline - time.monotonic(), 0.001))
         if finished.exit_code == 0 and not finished.stopped:
             return
         if step.otherwise and not finished.stopped:

@@ -13,9 +13,8 @@ from bot.runner import process
 from bot.runner.host import Command, Launch
 from bot.runner.job.toolchains import Toolchains, find_toolchains
 
-# The network is shared, for registries and for the workflow's services.
 _ISOLATION = (
-    *("--unshare-all", "--unshare-user", "--share-net", "--die-with-parent", "--new-session"),
+    *("--unshare-all", "--unshare-user", "--die-with-parent", "--new-session"),
     *("--cap-drop", "ALL", "--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--tmpfs", "/var/tmp"),
 )
 _TRIAL_SECONDS = 60
@@ -61,8 +60,10 @@ class Sandbox:
         own = {"PATH": path, "HOME": str(self.home), "RUSTUP_HOME": str(self.tools / "rustup"), "CI": "true"}
         return {"LANG": "C.UTF-8", **inherited, **own}
 
-    def launch(self, command: Command) -> Launch:
-        argv = [self.bwrap, *_ISOLATION]
+    def launch(self, command: Command, *, sealed: bool = False) -> Launch:
+        """A sealed command has no network, and cannot write to the job's home."""
+        # Others share the network, for registries and for the workflow's services.
+        argv = [self.bwrap, *_ISOLATION, *([] if sealed else ["--share-net"])]
         for path in self.toolchains.readable:
             # /lib stays a link into /usr, so that what is covered there is covered under both names.
             is_alias = path.parent == path.parent.parent and path.resolve() == Path("/usr", path.name)
@@ -71,7 +72,7 @@ class Sandbox:
             )
         for path in self.toolchains.hidden:
             argv += ["--tmpfs", str(path)] if path.is_dir() else ["--dev-bind", os.devnull, str(path)]
-        argv += self._mounts(command)
+        argv += self._mounts(command, sealed)
 
         # bubblewrap itself runs outside, so it must not load libraries that the repository chose.
         # The other variables stay out of argv, which every user of the machine can read.
@@ -90,9 +91,10 @@ class Sandbox:
             else:
                 (rustup / "toolchains" / part.name).symlink_to(part)
 
-    def _mounts(self, command: Command) -> list[str]:
+    def _mounts(self, command: Command, sealed: bool) -> list[str]:
         modes = dict.fromkeys((self.tools, *command.readable), "--ro-bind-try")
-        modes |= dict.fromkeys((self.home, *command.writable), "--bind")
+        modes[self.home] = "--ro-bind" if sealed else "--bind"
+        modes |= dict.fromkeys(command.writable, "--bind")
         arguments = []
         # Sorted, a folder comes before what is inside it, and so the narrower rule wins.
         for path in sorted(modes):
