@@ -1,6 +1,5 @@
 """`tddbot init`: write the workflow that judges pull requests."""
 
-import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -8,16 +7,23 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from bot.cli.agents_file import AGENTS_PATH, with_section
+from bot.cli.checkout import clone_root, local_config
 from bot.cli.main import USAGE_ERROR
 from bot.cli.workflow import action_address, server_address, standalone_workflow_text, workflow_text
-from bot.rules.config import WORKFLOW_PATH
-from bot.rules.problems import NOT_A_REPOSITORY
+from bot.rules.config import CONFIG_PATH, WORKFLOW_PATH
+from bot.rules.findings import UsageError
 
 Flag = Annotated[bool, Parameter(negative=())]
 
 
 def init(
-    *, server: str | None = None, no_server: Flag = False, action: str | None = None, force: Flag = False
+    *,
+    server: str | None = None,
+    no_server: Flag = False,
+    action: str | None = None,
+    force: Flag = False,
+    agents: bool | None = None,
 ) -> None:
     """Write the workflow that judges pull requests.
 
@@ -31,33 +37,64 @@ def init(
         Your copy of tddbot on GitHub, as OWNER/REPO@SHA.
     force
         Replace a workflow file that differs.
+    agents
+        Add a section to AGENTS.md that teaches coding agents the loop.
     """
     try:
-        path = _clone_root() / WORKFLOW_PATH
-        if server and no_server:
-            raise ValueError("--server and --no-server contradict each other. Leave one out.")
-        if not sys.stdin.isatty():
-            _require(
-                {"--server URL (or --no-server)": server or no_server, "--action OWNER/REPO@SHA": action}
-            )
-        if not no_server:
-            server = server or _ask("Public URL of your tddbot server", server_address)
-        action = action or _ask("Your copy of tddbot on GitHub, as OWNER/REPO@SHA", action_address)
-        text = workflow_text(server, action) if server else standalone_workflow_text(action)
+        root = clone_root()
+        path = root / WORKFLOW_PATH
+        only_agents = agents and not (server or no_server or action) and path.is_file()
+        text = path.read_text("utf-8", "replace") if only_agents else _workflow(server, no_server, action)
+        has_server = "workflow_dispatch" in text
+        if agents is None and sys.stdin.isatty():
+            agents = _ask(f"Teach coding agents the loop in {AGENTS_PATH}? [y/N]", _yes_or_no) == "y"
+        taught = with_section(root, has_server) if agents else None
         print(_write(path, text, force))
+        if taught:
+            (root / AGENTS_PATH).write_bytes(taught)
+            print(f"{AGENTS_PATH} holds tddbot's section.")
+        if has_server and (note := _note_on_the_app(root)):
+            print(note)
+    except UsageError as error:
+        _stop(f"{error} {error.finding.fix}")
+    except OSError as error:
+        _stop(f"cannot use {error.filename}: {error.strerror}. Check that file.")
     except ValueError as error:
-        print(f"tddbot init: {error}", file=sys.stderr)
-        sys.exit(USAGE_ERROR)
+        _stop(str(error))
 
 
-def _clone_root() -> Path:
+def _stop(reason: str) -> None:
+    print(f"tddbot init: {reason}", file=sys.stderr)
+    sys.exit(USAGE_ERROR)
+
+
+def _workflow(server: str | None, no_server: bool, action: str | None) -> str:
+    if server and no_server:
+        raise ValueError("--server and --no-server contradict each other. Leave one out.")
+    if not sys.stdin.isatty():
+        _require({"--server URL (or --no-server)": server or no_server, "--action OWNER/REPO@SHA": action})
+    if not no_server:
+        server = server or _ask("Public URL of your tddbot server", server_address)
+    action = action or _ask("Your copy of tddbot on GitHub, as OWNER/REPO@SHA", action_address)
+    return workflow_text(server, action) if server else standalone_workflow_text(action)
+
+
+def _note_on_the_app(root: Path) -> str | None:
     try:
-        found = subprocess.run(["git", "rev-parse", "--show-toplevel"], capture_output=True, text=True)
-    except FileNotFoundError:
-        raise ValueError("git is not on PATH. Install it and run this again.") from None
-    if found.returncode:
-        raise ValueError(f"{NOT_A_REPOSITORY.meaning} {NOT_A_REPOSITORY.fix}")
-    return Path(found.stdout.removesuffix("\n"))
+        if local_config(root).bot.app:
+            return None
+    except UsageError as error:
+        return f"Note: {error} {error.finding.fix}"
+    return (
+        "Note: `tddbot status` must know which App to believe. Require the check `tdd` in a ruleset with "
+        f'your App as its source, or put app = "SLUG" under [bot] in {CONFIG_PATH}.'
+    )
+
+
+def _yes_or_no(answer: str) -> str:
+    if answer.lower() not in ("y", "yes", "n", "no", ""):
+        raise ValueError("Type y or n.")
+    return answer[:1].lower()
 
 
 def _require(options: dict[str, object]) -> None:

@@ -9,6 +9,8 @@ USAGE_ERROR = 2
 app = App(name="tddbot", help="Prove that a change's tests failed before it, pass after it, and are intact.")
 app.command("bot.cli.check:check", name="check", help="Judge this clone's changes against a base.")
 app.command("bot.cli.init:init", name="init", help="Write the workflow that judges pull requests.")
+app.command("bot.cli.plan:plan", name="plan", help="Work with plan files.")
+app.command("bot.cli.status:status", name="status", help="Show the App's verdict on a pull request.")
 app.command("bot.cli.serve:serve", name="serve", help="Run the GitHub App.")
 
 

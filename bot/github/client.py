@@ -1,4 +1,4 @@
-"""Calling GitHub as the App. Nothing here retries or sleeps: a failure says when to come back."""
+"""Calling GitHub. Nothing here retries or sleeps: a failure says when to come back."""
 
 import time
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import httpx
-from githubkit import AppAuthStrategy, AppInstallationAuthStrategy, GitHub
+from githubkit import AppAuthStrategy, AppInstallationAuthStrategy, GitHub, TokenAuthStrategy
 from githubkit.auth import BaseAuthStrategy
 from githubkit.cache import MemCacheStrategy
 from githubkit.exception import RequestError, RequestFailed
@@ -28,6 +28,10 @@ class BadProxy(Exception):
 
 class Unavailable(GitHubError):
     """Try again soon. A write may have gone through."""
+
+
+class Unauthorized(Unavailable):
+    """The App can get another token, but a person must."""
 
 
 class RateLimited(GitHubError):
@@ -62,7 +66,9 @@ def failure(response: httpx.Response) -> GitHubError:
             return RateLimited(max(int(headers["x-ratelimit-reset"]) - time.time(), 0) + 1)
         if status == HTTPStatus.TOO_MANY_REQUESTS or "rate limit" in reason.lower():
             return RateLimited(LEAST_WAIT_SECONDS)
-    if response.is_server_error or status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.REQUEST_TIMEOUT):
+    if status == HTTPStatus.UNAUTHORIZED:
+        return Unauthorized(f"{call}: {status} {reason}")
+    if response.is_server_error or status == HTTPStatus.REQUEST_TIMEOUT:
         return Unavailable(f"{call}: {status} {reason}")
     return Refused(status, reason, call)
 
@@ -132,6 +138,10 @@ class Api:
             if "next" not in page.links:
                 return
             page = self.request("GET", page.links["next"]["url"])
+
+
+def as_person(token: str, api_url: str) -> Api:
+    return Api(TokenAuthStrategy(token), api_url, _SharedPool())
 
 
 class App:

@@ -125,15 +125,63 @@ def test_a_path_that_cannot_be_written(clone):
 
 
 def test_on_a_terminal_it_asks_until_the_answers_are_good(clone):
-    answered = init_on_a_terminal(clone, f"my server\n{SERVER}\n{ACTION}\n")
+    answered = init_on_a_terminal(clone, f"my server\n{SERVER}\n{ACTION}\nmaybe\nYes\n")
 
     assert "not a server's address" in answered.stderr
+    assert "Type y or n" in answered.stderr
+    assert "tddbot status --wait --json" in (clone / "AGENTS.md").read_text()
     assert "up to date" in init(clone, *OPTIONS).stdout
 
 
 def test_ending_the_input_writes_nothing(clone):
     assert init_on_a_terminal(clone, "\x04").returncode == 2
     assert not (clone / ".github").exists()
+
+
+def test_agents_are_taught_only_when_asked_for(clone):
+    assert init_on_a_terminal(clone, f"{SERVER}\n{ACTION}\n\n").returncode == 0
+    assert init(clone, *OPTIONS).returncode == 0
+    assert not (clone / "AGENTS.md").exists()
+
+
+def test_the_section_is_replaced_and_the_rest_kept_byte_for_byte(clone):
+    file, before, after = clone / "AGENTS.md", b"\xef\xbb\xbf# Caf\xe9\r\nOurs", b"Mixed\nends\r"
+    file.write_bytes(before)
+    init(clone, *OPTIONS, "--agents")
+    first = file.read_bytes()
+    assert first.startswith(before + b"\r\n\r\n<!-- tddbot:start -->\r\n")
+    assert first.count(b"\n") == first.count(b"\r\n")
+    file.write_bytes(first.replace(b"/tdd advance", b"/tdd old") + after)
+
+    assert init(clone, "--agents").returncode == 0
+
+    assert file.read_bytes() == first + after
+
+
+@pytest.mark.parametrize(
+    ("present", "advice"),
+    [(b"<!-- tddbot:start -->\nOurs\n", "tddbot:end"), ("Ours".encode("utf-16"), "UTF-8")],
+)
+def test_an_agents_file_that_would_be_damaged_stops_everything(clone, present, advice):
+    (clone / "AGENTS.md").write_bytes(present)
+
+    refused = init(clone, *OPTIONS, "--agents")
+
+    assert (refused.returncode, (clone / "AGENTS.md").read_bytes()) == (2, present)
+    assert advice in refused.stderr
+    assert not (clone / ".github").exists()
+
+
+def test_with_no_server_nothing_speaks_of_the_app(clone):
+    assert "status" not in init(clone, *NO_SERVER, "--agents").stdout
+    assert "tddbot check" in (taught := (clone / "AGENTS.md").read_text())
+    assert "/tdd" not in taught
+
+
+def test_it_notes_that_no_app_is_named(clone):
+    assert 'app = "SLUG"' in init(clone, *OPTIONS).stdout
+    (clone / "tdd.toml").write_text('[bot]\napp = "acme-tddbot"\n')
+    assert "Note" not in init(clone, *OPTIONS).stdout
 
 
 @needs("actionlint")

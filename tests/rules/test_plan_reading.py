@@ -102,6 +102,7 @@ def test_a_title_is_the_text_that_was_typed(title):
         "\n \n" + ACCENTED + "\n\n",
         ACCENTED.replace("\n", " \t\n"),
         ACCENTED.rstrip(),
+        ACCENTED.replace("# ", "#\u00a0"),
         unicodedata.normalize("NFD", ACCENTED),
     ],
 )
@@ -129,6 +130,7 @@ MALFORMED = [
     ("---\ncycles:\n  - title: Tax: add\n---\n", 3, "cannot be read", "quotes"),
     ("---\ncycles:\n  - title: “Tax: add”\n---\n", 3, "curly", "straight"),
     ('---\ncycles:\n  - title: "Tax\n    n: 1\n---\n', 3, "cannot be read", "close each quote"),
+    ("---\ncycles:\n  - n:\u00a01\n    title: a\n---\n", 3, "no-break space for", "Retype"),
     ("---\ncycles: *none\n---\n", 2, "undefined alias", "quotes"),
     ("---\ncycles: \x07\n---\n", 2, "U+0007", "Delete"),
     (ACCENTED.encode("cp1252"), 4, "not UTF-8", "UTF-8"),

@@ -84,6 +84,13 @@ class Grant:
         return all(allows(holder.permissions, name, level) for holder in holders)
 
 
+class PersonalGrant(Grant):
+    """A person's own token, which reads wherever they have a role."""
+
+    def covers(self, repo):
+        return repo.role_of(self.login) != "none"
+
+
 class Tokens:
     def __init__(self):
         self._grants = {}
@@ -93,6 +100,10 @@ class Tokens:
         grant.expires = time.time() + TOKEN_SECONDS
         self._grants[token] = grant
         return token
+
+    def personal(self, login):
+        reads = dict.fromkeys(("metadata", "contents", "checks", "pull_requests"), "read")
+        return self.issue(PersonalGrant(login, reads))
 
     def revoke(self, token):
         self._grants.pop(token, None)

@@ -15,6 +15,7 @@ class Pull:
         self.state, self.closed_at, self.merge_commit = "open", None, None
         self.created_at = self.updated_at = timestamp()
         self.labels, self.assignees, self.comments, self.thread_comments = [], [], [], []
+        self.lagging = False
         self._read_branches()
 
     def __repr__(self):
@@ -51,6 +52,11 @@ class Pull:
     def push(self, files, message="Change things", by=None, onto=None):
         """Commit on the head, or force-push a commit whose parent is `onto`. Returns the new head."""
         return self.head_repo.push(files, message, by=by or self.author, branch=self.branch, onto=onto)
+
+    def catch_up(self):
+        with self.github.changing():
+            self.lagging = False
+            self.follow_branch(self.author)
 
     def comment(self, author, body, via_app=None):
         with self.github.changing():

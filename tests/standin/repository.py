@@ -23,6 +23,8 @@ class Repository:
         self.roles = {ADMIN: "admin", AUTHOR: "write", REVIEWER: "write", READER: "read"}
         self.installation = None
         self.branches = {}
+        self.ruleset_checks, self.protected_checks = {}, {}
+        """For each branch, the required checks: a name, and an App's id or None."""
         self.activity, self.pulls, self.check_runs, self.runs, self.faults = [], [], [], [], []
         self.webhooks = Webhooks(github)
         self.executor = supervisor
@@ -85,7 +87,7 @@ class Repository:
             self.announce("push", by, moved | flags | {"pusher": {"name": by}, "commits": commits})
             self.announce_suite("requested", sha, by)
             for pull in (self.parent or self).open_pulls:
-                if pull.head_repo is self and pull.branch == branch:
+                if pull.head_repo is self and pull.branch == branch and not pull.lagging:
                     pull.follow_branch(by)
 
     def open_pull(

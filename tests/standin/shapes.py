@@ -62,6 +62,10 @@ def repository(repo):
     }
 
 
+def full_repository(repo):
+    return repository(repo) | ({"parent": repository(repo.parent)} if repo.parent else {})
+
+
 def collaborator(login, role):
     ladder = {"read": "pull", "triage": "triage", "write": "push", "maintain": "maintain", "admin": "admin"}
     height = list(ladder).index(role) if role in ladder else -1

@@ -7,7 +7,8 @@ from bot.rules.commands import _in_prose, _lines
 from bot.rules.plan.reading_ids import MAX_NAME_CHARACTERS, plan_path
 
 _LABEL = re.compile(
-    r"\ufeff?[ \t]*(?:(?:[-*+]|\d{1,9}[.)]|#{1,6})[ \t]+)?(?:\[[ x]\] +)?[*_]{0,3}(plan)[*_]{0,3} ?:[*_]{0,3}",
+    r"\ufeff?[ \t]*(?:(?:[-*+]|\d{1,9}[.)]|#{1,6})[ \t]+)?(?:\[[ x]\] +)?"
+    r"[*_]{0,3}(plan)[*_]{0,3} ?:[*_]{0,3}",
     re.I,
 )
 _VALUE = re.compile(

@@ -58,7 +58,7 @@ def read_plan(path: str, raw: bytes | None, config: Config) -> Plan:
         return Plan(
             path=path,
             blob=hashlib.sha1(b"blob %d\0%b" % (len(raw), raw), usedforsecurity=False).hexdigest(),
-            wording=digest(text.strip()),
+            wording=digest(text.strip().replace("\u00a0", " ")),
             cycles=tuple(cycle for cycle, _ in cycles),
             annotation_keys=_unique(key for key, _ in _names(top, "annotation_keys")),
             ancillary_files=_paths(top, "ancillary_files"),
@@ -75,7 +75,7 @@ def _invalid(path: str, line: int, cause: str, fix: str) -> UsageError:
 def _front_matter(text: str) -> Fields:
     start = len(text) - len(text.lstrip())
     if "\0" in text:
-        raise Malformed(text.index("\0"), "the text is not UTF-8", "Save the file as UTF-8.")
+        raise Malformed(text.index("\0"), "it has a NUL, so is not UTF-8 text", "Save the file as UTF-8.")
     if not text.startswith("---\n", start):
         fix = "Start the file with a line of three hyphens (---), the cycles as YAML, and another such line."
         raise Malformed(start, "the file does not open with front matter", fix)

@@ -21,7 +21,7 @@ class _Shape(NamedTuple):
 
 _FILE = r"(?P<file>[^:>]+\.\w+)"
 _JAVASCRIPT = _Shape(rf"{_FILE} > \S.*", "src/tax.test.ts > tax adds VAT")
-_GRADLE = _Shape(r"[\w.$]+/[^/]+", "com.shop.TaxTest/addsVat")
+_GRADLE = _Shape(r"[\w.$]+/[^/:]+", "com.shop.TaxTest/addsVat")
 _SHAPES = {
     "pytest": _Shape(rf"{_FILE}::[^:\s].*", "tests/test_tax.py::test_adds_vat"),
     "vitest": _JAVASCRIPT,

@@ -30,9 +30,9 @@ class _Bounded(SafeLoader):
     def __init__(self, text: str) -> None:
         super().__init__(text)
         self._depth = self._values = 0
-        self._sizes: dict[Node | None, int] = {}
+        self._sizes: dict[Node, int] = {}
 
-    def compose_node(self, parent: Node | None, index: Any) -> Node | None:
+    def compose_node(self, parent: Node | None, index: Any) -> Node:
         event = self.peek_event()  # type: ignore[no-untyped-call]
         at, before = event.start_mark.index, self._values
         if self._depth > MAX_NESTING:
@@ -72,6 +72,8 @@ def _syntax_error(text: str, error: MarkedYAMLError) -> Malformed:
     line = text[text.rfind("\n", 0, at) + 1 :].partition("\n")[0]
     if "'\\t'" in (error.problem or ""):
         return Malformed(at, "YAML does not allow a tab here", "Replace each tab with spaces.")
+    if spaced := re.search(r"[:-]\u00a0", text):
+        return Malformed(spaced.start(), "YAML does not take a no-break space for a space", "Retype it.")
     if any(quote in line for quote in _CURLY[:3]):
         return Malformed(at, "curly quotes do not quote text in YAML", _STRAIGHT)
     fix = (

@@ -29,14 +29,31 @@ def _commit(repo, sha):
 
 @route("repos/get", "GET ~")
 def get_repository(call):
-    return shapes.repository(call.repo)
+    return shapes.full_repository(call.repo)
 
 
 @route("repos/get-branch", "GET ~/branches/{branch}", "contents=read")
 def get_branch(call, branch):
     if branch not in call.repo.branches:
         raise Refusal(404, "Branch not found")
-    return {"name": branch, "commit": _commit(call.repo, call.repo.branches[branch]), "protected": False}
+    checks = [{"context": name, "app_id": app} for name, app in call.repo.protected_checks.get(branch, ())]
+    required = {"contexts": [each["context"] for each in checks], "checks": checks}
+    return {
+        "name": branch,
+        "commit": _commit(call.repo, call.repo.branches[branch]),
+        "protected": bool(checks),
+        "protection": {"enabled": bool(checks), "required_status_checks": required},
+    }
+
+
+@route("repos/get-branch-rules", "GET ~/rules/branches/{branch}")
+def get_branch_rules(call, branch):
+    def rule(name, app):
+        check = {"context": name} | ({"integration_id": app} if app else {})
+        parameters = {"required_status_checks": [check], "strict_required_status_checks_policy": False}
+        return {"type": "required_status_checks", "parameters": parameters}
+
+    return call.page([rule(*each) for each in call.repo.ruleset_checks.get(branch, ())])
 
 
 @route("git/get-ref", "GET ~/git/ref/{ref}", "contents=read")
