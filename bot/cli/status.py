@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from http import HTTPStatus
 from typing import Annotated, Any
 
 from cyclopts import Parameter, validators
@@ -14,7 +15,7 @@ from bot.cli.checkout import git
 from bot.cli.status_text import show_status
 from bot.cli.terminal import plain
 from bot.cli.which_pull import find_pull
-from bot.github.client import BadProxy, GitHubError, RateLimited, Refused, Unauthorized, Unavailable
+from bot.github.client import BadProxy, GitHubError, RateLimited, Refused, Unavailable
 from bot.github.gate import Gate
 from bot.rules.findings import CannotJudge, UsageError
 from bot.rules.problems import CONFIG_INVALID, INTERNAL_ERROR
@@ -89,14 +90,21 @@ def _explained() -> Iterator[None]:
         yield
     except CannotJudge:
         raise
-    except (Unauthorized, Refused) as error:
-        raise UsageError(NO_ACCESS.finding(f"GitHub refused {error}")) from None
     except BadProxy as error:
         raise UsageError(GITHUB_UNAVAILABLE.finding("The proxy cannot be used.", fix=str(error))) from None
     except GitHubError as error:
+        if _is_final(error):
+            raise UsageError(NO_ACCESS.finding(f"GitHub refused {error}")) from None
         raise CannotJudge(GITHUB_UNAVAILABLE.finding(str(error))) from None
     except Exception as error:
         raise CannotJudge(INTERNAL_ERROR.finding(f"tddbot stopped on {error!r}."[:500])) from None
+
+
+def _is_final(error: GitHubError) -> bool:
+    """The App gets over a 401 with a new token, but a person's stays bad."""
+    return isinstance(error, Refused) or (
+        isinstance(error, Unavailable) and error.status == HTTPStatus.UNAUTHORIZED
+    )
 
 
 def _watch(pull: str | None, app: str | None, seconds: float, for_answer: bool) -> Envelope:
@@ -111,7 +119,7 @@ def _watch(pull: str | None, app: str | None, seconds: float, for_answer: bool) 
             told = _read(gate, local)
         except (Unavailable, RateLimited) as error:
             rest = error.seconds if isinstance(error, RateLimited) else pause
-            if isinstance(error, Unauthorized) or time.monotonic() + rest >= deadline:
+            if _is_final(error) or time.monotonic() + rest >= deadline:
                 raise
             reason = str(error)
         else:

@@ -29,9 +29,9 @@ class BadProxy(Exception):
 class Unavailable(GitHubError):
     """Try again soon. A write may have gone through."""
 
-
-class Unauthorized(Unavailable):
-    """The App can get another token, but a person must."""
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status
 
 
 class RateLimited(GitHubError):
@@ -66,10 +66,8 @@ def failure(response: httpx.Response) -> GitHubError:
             return RateLimited(max(int(headers["x-ratelimit-reset"]) - time.time(), 0) + 1)
         if status == HTTPStatus.TOO_MANY_REQUESTS or "rate limit" in reason.lower():
             return RateLimited(LEAST_WAIT_SECONDS)
-    if status == HTTPStatus.UNAUTHORIZED:
-        return Unauthorized(f"{call}: {status} {reason}")
-    if response.is_server_error or status == HTTPStatus.REQUEST_TIMEOUT:
-        return Unavailable(f"{call}: {status} {reason}")
+    if response.is_server_error or status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.REQUEST_TIMEOUT):
+        return Unavailable(f"{call}: {status} {reason}", status)
     return Refused(status, reason, call)
 
 

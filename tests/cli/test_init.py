@@ -56,7 +56,12 @@ def test_it_writes_the_workflow_at_the_top_of_the_clone(clone):
     }
     assert job["permissions"] == {"contents": "read", "id-token": "write"}
     assert job["steps"] == [
-        {"uses": f"acme/tddbot/actions/check@{SHA}", "with": {"job": "${{ inputs.job }}", "server": SERVER}}
+        {
+            "uses": f"acme/tddbot/actions/{action}@{SHA}",
+            "if": "${{ " + negated + "startsWith(inputs.job, 'probe-') }}",
+            "with": {"job": "${{ inputs.job }}", "server": SERVER},
+        }
+        for action, negated in (("check", "!"), ("probe", ""))
     ]
 
 

@@ -162,6 +162,7 @@ MALFORMED = [
     (plan_of(REFACTOR, top="a: " + "[" * 50_000), 4, "20 deep", "Flatten"),
     (plan_of(REFACTOR) + "x" * reading.MAX_PLAN_BYTES, 1, "500,000 bytes", "Split"),
     (plan_of(REFACTOR, top="#" * 100_000), 1, "100,000 characters", "Split"),
+    (plan_of(REFACTOR) + "\u0301\u0316" * 120_000, 6, "30 accents", "Delete"),
     (plan_of(*[""] * 201), 203, "200 cycles", "Split"),
     (plan_of(f"n: 1, project: go, tests: {[f'Test{n}' for n in range(21)]}"), 3, "21 tests", "at most 20"),
     (plan_of(f"{REFACTOR}, stub_expected: {['a'] * 201}"), 3, "200 items", "Shorten"),

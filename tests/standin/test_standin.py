@@ -90,6 +90,7 @@ def test_every_route_answers_as_described(github, repo, as_app, http):
         *("pulls", "pulls/1", "pulls/1/commits", "pulls/1/files", f"commits/{pr.head}/pulls"),
         *("branches/main", "git/ref/heads/main", "contents/shop.py", "contents/tests", "commits/main"),
         *(f"compare/main...{pr.head}", "activity", "collaborators", "collaborators/alice/permission"),
+        "rules/branches/main",
     ):
         http.get(path)
     as_app.post(f"/app/hook/deliveries/{delivery}/attempts")

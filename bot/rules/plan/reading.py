@@ -20,6 +20,7 @@ __all__ = ["MAX_PLAN_BYTES", "plan_path", "read_plan", "read_target"]
 
 MAX_PLAN_BYTES = 500_000
 MAX_FRONT_MATTER_CHARACTERS = 100_000
+MAX_STACKED_ACCENTS = 30
 MAX_CYCLES = 200
 MAX_TARGETS = 20
 MAX_LIST_ITEMS = 200
@@ -47,12 +48,13 @@ def read_plan(path: str, raw: bytes | None, config: Config) -> Plan:
     if len(raw) > MAX_PLAN_BYTES:
         raise _invalid(path, 1, f"the file is over {MAX_PLAN_BYTES:,} bytes", "Split it into several plans.")
     try:
-        lines = re.split(r"\r\n?|\n", unicodedata.normalize("NFC", raw.decode("utf-8-sig")))
+        lines = re.split(r"\r\n?|\n", raw.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
         line = len(error.object[: error.start + 1].splitlines())
         raise _invalid(path, line, "the text is not UTF-8", "Save the file as UTF-8.") from None
     text = "\n".join(line.rstrip() for line in lines)
     try:
+        text = _composed(text)
         top = _front_matter(text)
         cycles = _cycles(top["cycles"], config)
         return Plan(
@@ -70,6 +72,14 @@ def read_plan(path: str, raw: bytes | None, config: Config) -> Plan:
 
 def _invalid(path: str, line: int, cause: str, fix: str) -> UsageError:
     return UsageError(PLAN_INVALID.finding(f"{path} line {line}: {cause}.", fix=fix, path=path, line=line))
+
+
+def _composed(text: str) -> str:
+    """Python takes quadratic time to put a letter's accents in order."""
+    marks = "".join(one for one in set(text) if unicodedata.category(one).startswith("M"))
+    if marks and (pile := re.search(f"[{marks}]{{{MAX_STACKED_ACCENTS + 1}}}", text)):
+        raise Malformed(pile.start(), f"a letter has over {MAX_STACKED_ACCENTS} accents", "Delete them.")
+    return unicodedata.normalize("NFC", text)
 
 
 def _front_matter(text: str) -> Fields:
