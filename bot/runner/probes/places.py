@@ -18,6 +18,9 @@ from bot.runner.suites import owners
 from bot.runner.syntax import language_of
 
 MAX_PLACES = 12
+MAX_LISTED = 20
+# The author chose these, so nothing longer than a name is repeated to a writer.
+_NAME = re.compile(r"[\w./@-]{1,200}")
 _ENDING = re.compile(r"([._-](test|spec))?(\.\w+)?$")
 _SOME_ID = "0123abcd"
 _HELPERS = "It may use the helpers and fixtures that the sample tests use, and no others."
@@ -109,8 +112,12 @@ def _beside_a_test(change: Change, suite: Suite) -> str | None:
 
 def _python(change: Change, suite: Suite) -> str:
     names = [_dotted(change, path, suite) for path in change.changed("source") if path.endswith(".py")]
-    modules = f" The changed modules are imported as: {', '.join(names[:20])}." if names else ""
-    return f"A pytest file.{modules} {_HELPERS}"
+    return f"A pytest file.{_listing('The changed modules are imported as', names)} {_HELPERS}"
+
+
+def _listing(lead: str, names: list[str]) -> str:
+    plain = list(filter(_NAME.fullmatch, names))[:MAX_LISTED]
+    return f" {lead}: {', '.join(plain)}." if plain else ""
 
 
 def _dotted(change: Change, path: str, suite: Suite) -> str:
@@ -126,8 +133,8 @@ def _javascript(change: Change, suite: Suite, template: str) -> str:
     code = (
         path for path in change.changed("source") if _can_run(suite, path) and path in change.files["head"]
     )
-    paths = [re.sub(r"^(?!\.\./)", "./", posixpath.relpath(path, folder)) for path in code][:20]
-    files = f" From its folder the changed files are: {', '.join(paths)}." if paths else ""
+    paths = [re.sub(r"^(?!\.\./)", "./", posixpath.relpath(path, folder)) for path in code]
+    files = _listing("From its folder the changed files are", paths)
     return f"A test file for {runner}, which imports as the sample tests do.{files} {_HELPERS}"
 
 
@@ -160,7 +167,7 @@ def _crate(change: Change, path: str) -> tuple[str, str] | None:
         manifest = tomllib.loads(text)
         package = manifest["package"]
         name = manifest.get("lib", {}).get("name", package["name"]).replace("-", "_")
-        if package.get("autotests", True):
+        if package.get("autotests", True) and _NAME.fullmatch(name + package["name"]):
             has_library = "lib" in manifest or str(top / "src/lib.rs") in change.files["head"]
             use = f"It reaches public items as `{name}::...`."
             run = f'There is no library: run the program at `env!("CARGO_BIN_EXE_{package["name"]}")`.'

@@ -7,7 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from bot.rules.findings import CannotJudge
 from bot.rules.probes.jobs import Bundle, Probe, ProbeRun, ProbeRuns, Status
+from bot.rules.problems import RUNNER_MISSING
 from bot.runner.adapters import adapter_named
 from bot.runner.adapters.base import Request, Run, Suite, Test
 from bot.runner.change.files import Change
@@ -115,4 +117,9 @@ class _Runner:
             content = probe.text.encode(errors="replace")
             entry = Entry("100755", bench.tree.repository.text("hash-object", "-w", "--stdin", stdin=content))
             overlay = {**self._overlay(side), probe.path: entry}
-            return bench.run(overlay, Request(timeout, [Test(suite.name, probe.path)]))
+            try:
+                return bench.run(overlay, Request(timeout, [Test(suite.name, probe.path)]))
+            except CannotJudge as error:
+                if side == "head" or error.finding.code != RUNNER_MISSING.name:
+                    raise
+                return Run(complete=False)  # the head brings the project's first test runner

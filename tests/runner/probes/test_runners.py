@@ -95,3 +95,14 @@ def test_a_probe_with_no_expected_value_still_has_a_control(tmp_path, text):
     found = run_bundle(change, LocalHost(Installed(tmp_path / "clone", [])), bundle)
 
     assert (found.runs[0].head, found.can_fail) == (("passed",), True)
+
+
+def test_a_probe_fails_on_a_base_that_has_no_test_runner(tmp_path):
+    toml = '[project.a]\nroot = "."\nadapter = "pytest"\ntest_command = "sh runner.sh"'
+    head = {"runner.sh": 'PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 exec python -m pytest "$@"'}
+    change = change_of(tmp_path, {"runner.sh": "no-such-runner"}, head, toml)
+    bundle = bundle_of({"test_a.py": "def test_a():\n    assert 1 + 1 == 2\n"}, admitted=False)
+
+    (run,) = run_bundle(change, LocalHost(Installed(tmp_path / "clone", [])), bundle).runs
+
+    assert (run.base, run.head) == (("failed", "failed"), ("passed", "passed"))
