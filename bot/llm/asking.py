@@ -1,20 +1,23 @@
 """Asking models in turn until one gives an answer that stands up."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from bot.llm.catalog import Choice
 from bot.llm.prompts import Prompt
+from bot.llm.settings import VENDORS
 from bot.rules.probes.answers import Call
 
 T = TypeVar("T")
 Shape = TypeVar("Shape", bound=BaseModel)
 Spend = Callable[[Call], None]
 """Told of each request as soon as it has ended. It may raise, to stop further ones."""
+Bounds = Mapping[str, Mapping[str, object]]
+"""More JSON Schema keywords, by the name of a field."""
 
 _CODE_BLOCK = re.compile(r"\A```(?:json)?|```\Z")
 
@@ -42,7 +45,12 @@ class Malformed(Exception):
 
 
 def ask(
-    choices: Sequence[Choice], prompt: Prompt, shape: type[Shape], take: Callable[[Shape], T], spend: Spend
+    choices: Sequence[Choice],
+    prompt: Prompt,
+    shape: type[Shape],
+    take: Callable[[Shape], T],
+    spend: Spend,
+    bounds: Bounds | None = None,
 ) -> Answer[T]:
     if not choices:
         raise NoAnswer(f"No model is available as {prompt.role}.")
@@ -51,7 +59,9 @@ def ask(
     def attempt(choice: Choice, asked: Prompt) -> Answer[T] | Fault:
         if (limit := choice.host.context_tokens) and asked.tokens + choice.host.output_tokens > limit:
             return TOO_LARGE
-        reply = send(choice, asked, shape.model_json_schema())
+        # Small models keep to ids and counts only if held to them. Vendors limit what a schema may say.
+        schema = _schema(shape, {} if choice.provider in VENDORS else bounds or {})
+        reply = send(choice, asked, schema)
         call = reply.call
         try:
             return reply.fault or Answer(take(_read(reply.text, shape)), choice)
@@ -72,6 +82,14 @@ def ask(
     reason = "; ".join(f"{name} {fault.words}" for name, fault in faults)
     wait = min((fault.wait for _, fault in faults if fault.wait), default=None)
     raise NoAnswer(f"No {prompt.role} answered: {reason}.", wait)
+
+
+def _schema(shape: type[BaseModel], bounds: Bounds) -> dict[str, Any]:
+    schema = shape.model_json_schema()
+    for part in (schema, *schema.get("$defs", {}).values()):
+        for name, keywords in part["properties"].items():
+            keywords.update(bounds.get(name, {}))
+    return schema
 
 
 def _read(text: str, shape: type[Shape]) -> Shape:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from bot.llm.asking import Answer, Malformed, NoAnswer, Spend, ask
+from bot.llm.asking import Answer, Bounds, Malformed, NoAnswer, Spend, ask
 from bot.llm.catalog import Choice
 from bot.llm.prompts import render
 from bot.llm.quotes import find_quote
@@ -64,7 +64,13 @@ def review(
         return Review(support=tuple(support), violations=tuple(violations))
 
     prompt = render("reviewer", criteria=criteria, diff=diff, evidence=evidence, protected=protected)
-    return ask(choices, prompt, Reviewed, take, spend)
+    bounds: Bounds = {
+        "support": {"minItems": len(ids), "maxItems": len(ids)},
+        "criterion": {"enum": ids} if ids else {},
+        "violations": {"maxItems": MAX_VIOLATIONS},
+        "quotes": {"minItems": 1, "maxItems": MAX_QUOTES},
+    }
+    return ask(choices, prompt, Reviewed, take, spend, bounds)
 
 
 def _violation(claim: Violated, diff: Sequence[SymbolDiff], protected: Sequence[str]) -> Violation:

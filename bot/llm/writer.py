@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
-from bot.llm.asking import Answer, Malformed, NoAnswer, Spend, ask
+from bot.llm.asking import Answer, Bounds, Malformed, NoAnswer, Spend, ask
 from bot.llm.catalog import Choice
 from bot.llm.prompts import render
 from bot.rules.probes.answers import Criterion, Draft
@@ -54,4 +54,10 @@ def write_probes(
     prompt = render(
         "writer", criteria=criteria, brief=brief, most=per_criterion, again=again, limit=MAX_PROBE_CHARACTERS
     )
-    return ask(choices, prompt, Probes, take, spend)
+    bounds: Bounds = {
+        "probes": {"maxItems": len(ids) * per_criterion},
+        "criterion": {"enum": ids},
+        "place": {"enum": list(range(len(brief.places)))},
+        "untestable": {"maxItems": len(ids)},
+    }
+    return ask(choices, prompt, Probes, take, spend, bounds)

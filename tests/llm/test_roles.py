@@ -144,6 +144,17 @@ def test_a_review_has_each_criterion_and_the_diffs_own_words(models, choose, cal
         assert shown in models.requests[0].prompt
 
 
+def test_a_small_server_is_held_to_the_ids_and_their_count(models, choose, calls):
+    models.script("reviewer", says.review())
+    review(choose(QWEN), CRITERIA, DIFF, [], [], calls.append)
+    schema = models.requests[0].body["response_format"]["json_schema"]["schema"]
+    assert (schema["properties"]["support"]["minItems"], schema["properties"]["support"]["maxItems"]) == (
+        2,
+        2,
+    )
+    assert schema["$defs"]["Supported"]["properties"]["criterion"]["enum"] == ["C1", "C2"]
+
+
 def supporting(*ids):
     return says.says(
         {"support": [{"criterion": id, "supported": True, "reason": "So."} for id in ids], "violations": []}
