@@ -3,7 +3,8 @@
     script/bench history CLONE COUNT [--from REF] [--halves] [--log FILE]
 
 The clone needs its test dependencies installed. COUNT is how many changes with both source and tests to
-judge. Changes among them to source alone, whose titles call them refactors, are judged too.
+judge. Those that delete tests, and add or edit none, are counted apart. Changes among them to source alone,
+whose titles call them refactors, are judged too.
 """
 
 import argparse
@@ -20,6 +21,7 @@ from bot.rules.findings import CannotJudge
 from bot.rules.referee.proofs.judge import judge
 from bot.rules.verdict import Judgement
 from bot.runner.change.files import Change
+from bot.runner.change.pairing import Pairing
 from bot.runner.change.source import Source
 from bot.runner.clone import Clone
 from bot.runner.gather import gather
@@ -33,6 +35,17 @@ CONFIG = Config(bot=Bot(timeout=240))
 """A fix for a hang hangs when it is left out."""
 
 
+def only_deletes_tests(change, source):
+    old, new = (
+        [*change.units(side, "test"), *(unit for unit in change.units(side, "source") if unit.inline_test)]
+        for side in ("base", "head")
+    )
+    pairing = Pairing(old, new, change.moves, source.renames)
+    data = [p for p in change.changed("test") if p in change.files["head"] and not change.module("head", p)]
+    written = [unit for unit in (*pairing.added, *pairing.edited) if unit.kind != "import"]
+    return any(unit.kind == "test" for unit in pairing.removed) and not (written or data)
+
+
 def variants(clone, parent, commit, title, halves):
     """Each way of judging one change, with the head that stands for it."""
     repository, config = clone.repository, CONFIG
@@ -43,6 +56,9 @@ def variants(clone, parent, commit, title, halves):
     inline = [{u.text for u in change.units(side, "source") if u.inline_test} for side in ("base", "head")]
     if not change.changed("test") and inline[0] == inline[1]:
         return {"refactor": commit} if REFACTOR.search(title) else {}
+
+    if only_deletes_tests(change, source):
+        return {"tests deleted": commit}
 
     def mixed(overlay):
         tree = repository.overlaid(commit, overlay)
@@ -89,7 +105,7 @@ def rows(clone, options):
             if head == commit and not runs_here(row):
                 yield row | {"variant": "fails here"}
                 break
-            tested += variant == "with tests"
+            tested += variant in ("with tests", "tests deleted")
             yield row
         if tested == options.count:
             return

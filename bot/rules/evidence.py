@@ -103,6 +103,8 @@ class Revision(Model):
     """It has gained set-up, none of it a mock, and has given up no value."""
     contained: bool = False
     """Every example that it had is still in some test."""
+    follows_code: bool = False
+    """Its examples are now put to a new function, which has the old one's code and is in the docs."""
 
 
 class OldTest(Model):
@@ -125,6 +127,8 @@ class OldTest(Model):
     faults_tried: int = 0
     lost_unread_checks: bool = False
     """Its code cannot be read, and the changed test files have fewer lines that look like checks."""
+    reverted_commit: str | None = None
+    """The commit of the base that the whole change takes back, line for line."""
 
 
 class EarlierTest(Model):
@@ -181,6 +185,8 @@ class CodeChange(Model):
     """The lines of those that no test runs."""
     unreached_logic: bool = False
     """One of those does something that the base's code did not."""
+    unreached_errors: int = 0
+    """How many of those only report an error."""
     reached: bool | None = None
     """Whether any test runs it at all, if that can be told."""
     noticed: bool | None = None

@@ -84,7 +84,7 @@ def test_a_dependency_bump_passes(tmp_path):
     assert (checked.verdict, checked.proofs["red"], checked.proofs["green"]) == ("pass", "not needed", "held")
 
 
-def test_a_revert_asks_once_about_the_tests_that_it_removes(tmp_path):
+def test_a_removed_feature_asks_once_about_its_tests(tmp_path):
     more = DISCOUNT_TEST + "\n\n    def test_nothing():\n        assert halved(0) == 0\n"
     project = Project(tmp_path, PRICES | DISCOUNT | {"tests/test_discounts.py": more})
 

@@ -15,6 +15,12 @@ LANGUAGES = [
 ]
 
 
+@pytest.fixture(autouse=True)
+def _quick_starts(monkeypatch):
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    monkeypatch.delenv("NODE_EXTRA_CA_CERTS", raising=False)
+
+
 def codes(found):
     return {name: {finding["code"] for finding in findings} for name, findings in found.items()}
 

@@ -42,6 +42,17 @@ def confirm(sides: Sides, suspects: Mapping[Claim, list[Suspect]]) -> dict[Claim
     return {claim: found[0] for claim, found in kept.items() if found}
 
 
+def still_differing(sides: Sides, witnesses: Mapping[Claim, Witness]) -> dict[Claim, Witness]:
+    """Without those on which this base is seen to agree with the head."""
+    answers = sides.play("base", [[Play(one.script, 1)] for one in witnesses.values()])
+    kept = {}
+    for (claim, one), (answer,) in zip(witnesses.items(), answers, strict=True):
+        found = one.search.judge(one.script, answer, one.new)
+        if found.differences or not found.is_compared:
+            kept[claim] = one
+    return kept
+
+
 def _chosen(suspects: list[Suspect]) -> list[Suspect]:
     """The plainest of each kind of difference, in turn."""
 

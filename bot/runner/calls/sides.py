@@ -4,6 +4,7 @@ import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
+from copy import copy
 from typing import Any, NamedTuple
 
 from bot.runner.adapters.base import Adapter, Request, Test
@@ -47,6 +48,12 @@ class Sides:
         self._deadline = deadline
         self._setting: object = {}
         self.is_cut_short = False
+
+    def against(self, base: Overlay, old_labels: Mapping[str, str]) -> "Sides":
+        """The same head, with another version as the base."""
+        other = copy(self)
+        other._overlays, other._old_labels = {**self._overlays, "base": base}, old_labels
+        return other
 
     def record(self, units: Collection[Unit], tests: Collection[Test]) -> list[Recording]:
         wanted = [

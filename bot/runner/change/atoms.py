@@ -68,7 +68,18 @@ def _is_default(word: SgNode) -> bool:
 def logging_spans(unit: Unit) -> list[Span]:
     calls = unit.find(unit.module.language.calls)
     logging = [call for call in calls if _LOGGING.match(field_text(call, "function"))]
-    return [span(node) for node in (*logging, *unit.module.language.asides(unit))]
+    return [span(node) for node in (*logging, *_wording(unit), *unit.module.language.asides(unit))]
+
+
+def _wording(unit: Unit) -> list[SgNode]:
+    """The sentences in the errors that it raises. One word may be a code, on which callers rely."""
+    language = unit.module.language
+    statements = language.statements(unit) if unit.kind == "function" else []
+    raising = (
+        one for one in statements if language.raises.match(one.text()) and not one.text().startswith("return")
+    )
+    texts = (node for one in raising for node in find(one, language.literals))
+    return [node for node in texts if " " in (language.literal(node) or "").strip()]
 
 
 def atoms(unit: Unit, renames: Mapping[str, str], inlined: Collection[str]) -> list[Atom]:

@@ -15,6 +15,7 @@ from bot.runner.syntax.nodes import Span, span, within
 from bot.runner.syntax.tokens import TEXT, as_number, fingerprint, literals
 
 MAX_ROWS = 1000
+MIN_TABLE = 3
 _MOCKING = re.compile("mock|patch|stub|fake|spy|suppress|Error|Exception", re.IGNORECASE)
 
 
@@ -160,6 +161,18 @@ def shares_inputs(old: Unit, new: Unit) -> bool:
     before, after = ([{*one.inputs, *one.setup} for one in examples([unit])] for unit in (old, new))
     asked = set[str]().union(*before)
     return bool(asked) and asked <= set[str]().union(*after)
+
+
+def shares_table(old: Sequence[Unit], new: Sequence[Unit]) -> bool:
+    """Most of the questions in one test's table are in the other's. Each comes with what it relies on."""
+    before, after = ({one.inputs for one in examples(units) if one.inputs} for units in (old, new))
+    return len(before) >= MIN_TABLE and 2 * len(before & after) > len(before)
+
+
+def keeps_table(old: Sequence[Unit], new: Sequence[Unit]) -> bool:
+    """Every row of one test's table is in the other's, with the same answer."""
+    before, after = ({one[:2] for one in examples(units) if one.values} for units in (old, new))
+    return len(before) >= MIN_TABLE and before <= after
 
 
 def _is_same(old: Example, new: Example) -> bool:

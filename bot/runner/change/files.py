@@ -48,6 +48,7 @@ class Change:
             *(path for path in self.paths if self.roles.may_be_data(path) and self.is_named_in_source(path)),
         }
         self._roles = {path: self.roles.of(path) for path in self.paths}
+        self._mixtures: dict[str, Overlay] = {}
         for path in self.changed("data")[:MAX_TRACED]:
             readers = {self.roles.of(reader) for reader in self.readers(path)}
             if "test" in readers and "source" not in readers:
@@ -135,17 +136,18 @@ class Change:
 
     def base_source(self) -> Overlay:
         """The head's tests on the base's source."""
-        runnable = (
-            path for path in self.changed("tooling") if language_of(path) and path not in self.settings
-        )
-        paths = [*self.changed("source", "data"), *runnable]
-        return self.from_base(paths) | self._grafts(code="base", tests="head")
+        if "source" not in self._mixtures:
+            runnable = (p for p in self.changed("tooling") if language_of(p) and p not in self.settings)
+            paths = [*self.changed("source", "data"), *runnable]
+            self._mixtures["source"] = self.from_base(paths) | self._grafts(code="base", tests="head")
+        return self._mixtures["source"]
 
     def base_tests(self) -> Overlay:
         """The base's tests and runner settings on the head's source."""
-        return self.from_base([*self.changed("test"), *self.settings]) | self._grafts(
-            code="head", tests="base"
-        )
+        if "tests" not in self._mixtures:
+            paths = [*self.changed("test"), *self.settings]
+            self._mixtures["tests"] = self.from_base(paths) | self._grafts(code="head", tests="base")
+        return self._mixtures["tests"]
 
     def _grafts(self, code: Side, tests: Side) -> dict[str, bytes]:
         grafts = {}

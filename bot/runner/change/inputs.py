@@ -19,16 +19,23 @@ def ignored_inputs(edit: Edit) -> list[str]:
     """Only of a function that the base had: a new one may be filling in an interface."""
     if edit.old is None or not edit.statements:
         return []
-    return [name for name in (*_parameters(edit.new), *_options(edit.new)) if name not in edit.old.words]
+    # With no more parameters than before, an unread one has only been renamed.
+    added = _parameters(edit.new) if len(_heading(edit.new)) > len(_heading(edit.old)) else []
+    return [name for name in (*added, *_options(edit.new)) if name not in edit.old.words]
+
+
+def _heading(unit: Unit) -> set[str]:
+    """The names that it binds before its body."""
+    start = span(unit.body)[0] if unit.body else 0
+    return bound_names(unit) & {token.text for token in unit.tokens if span(token.node)[0] < start}
 
 
 def _parameters(unit: Unit) -> list[str]:
     uses = Counter(token.text for token in unit.tokens if token.kind == "word")
     is_overridden = len(unit.module.by_word.get(unit.name, ())) > 1
-    if unit.body is None or is_overridden or uses["locals"] or uses["arguments"]:
+    if is_overridden or uses["locals"] or uses["arguments"]:
         return []
-    heading = {token.text for token in unit.tokens if span(token.node)[0] < span(unit.body)[0]}
-    return sorted(name for name in bound_names(unit) & heading if uses[name] == 1)
+    return sorted(name for name in _heading(unit) if uses[name] == 1)
 
 
 def stored_inputs(change: Change, edit: Edit) -> list[str]:

@@ -97,7 +97,8 @@ def _called(unit: Unit) -> set[str]:
     """Leaving out the calls that only declare a test or make a check."""
     kinds = unit.module.language.calls
     starts = {unit.span[0], *(span(check.node)[0] for check in unit.checks if check.node.kind() in kinds)}
-    calls = (call for call in unit.find(kinds) if span(call)[0] not in starts)
+    body = span(unit.body)[0] if unit.body else 0
+    calls = (call for call in unit.find(kinds) if span(call)[0] not in starts and span(call)[0] >= body)
     return {field_text(call, "function").rpartition(".")[2] for call in calls}
 
 

@@ -1,6 +1,7 @@
 """The functions and values that a change adds or edits, and what is new in each."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from functools import cached_property
@@ -221,9 +222,17 @@ def _renames(pairing: Pairing, old: list[Unit], new: list[Unit]) -> dict[str, st
     }
 
 
-def is_guarded(statement: SgNode, unit: Unit) -> bool:
-    """Only another platform or version runs it, or it marks something as abstract."""
+def is_guarded(statement: SgNode, unit: Unit, reached: Sequence[SgNode] = ()) -> bool:
+    """Only another platform or version runs it, or it marks something as abstract.
+
+    An arm that holds one of the `reached` statements is this platform's.
+    """
     language = unit.module.language
-    conditions = (field_text(outer, "condition") for outer in (statement, *statement.ancestors()))
+    path = [statement, *statement.ancestors()]
+    arms = (
+        arm
+        for arm, outer in zip([statement, *path], path, strict=False)
+        if language.platform_guard.search(field_text(outer, "condition"))
+    )
     is_abstract = language.raises.match(statement.text()) and "NotImplemented" in statement.text()
-    return bool(is_abstract) or any(language.platform_guard.search(text) for text in conditions)
+    return bool(is_abstract) or any(not any(within(span(one), span(arm)) for one in reached) for arm in arms)

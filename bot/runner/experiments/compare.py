@@ -10,7 +10,7 @@ from itertools import islice
 from bot.rules.evidence import CodeChange, Comparison
 from bot.runner.adapters.base import Adapter, Test
 from bot.runner.calls.claims import Claims, Target
-from bot.runner.calls.confirm import Witness, confirm
+from bot.runner.calls.confirm import Witness, confirm, still_differing
 from bot.runner.calls.goals import Goals, Instruments
 from bot.runner.calls.nearby import in_turns
 from bot.runner.calls.scripts import Scripts
@@ -76,6 +76,7 @@ class _Experiment:
         )
         overlays: dict[Side, Overlay] = {"base": old, "head": probed(splices, (edit.new for edit in edits))}
         self._sides = Sides(adapter, overlays, {} if beside_red else self._claims.old_labels, deadline)
+        self._beside_red = beside_red
         self._searches: dict[Target, Search] = {}
         self._witnesses: dict[Edit, Witness] = {}
         self._unchanged: set[Edit] = set()
@@ -100,6 +101,10 @@ class _Experiment:
                 for search in searches
                 if number < MAX_ROUNDS
             }
+        if self._beside_red:
+            # One edit taken back alone makes a program that never was, and the fault may be that one's.
+            whole_base = self._sides.against(self._trial.change.base_source(), self._claims.old_labels)
+            self._witnesses = still_differing(whole_base, self._witnesses)
         felt, self._witnesses = self._felt_values(), _once_each(self._witnesses)
         found = {edit: self._conclude(edit, felt) for edit in self._edits}
         return {edit: one for edit, one in found.items() if one.calls or one.detail}

@@ -5,7 +5,15 @@ from typing import Literal
 
 from bot.rules.evidence import OldTest, Outcome, Revision, Subject
 from bot.runner.adapters.base import Run, Test
-from bot.runner.change.examples import compare, dropped_row, is_contained, shares_inputs
+from bot.runner.change.examples import (
+    compare,
+    dropped_row,
+    is_contained,
+    keeps_table,
+    shares_inputs,
+    shares_table,
+)
+from bot.runner.change.revert import reverted_commit
 from bot.runner.experiments.slack import lost_catch
 from bot.runner.experiments.trial import Trial
 from bot.runner.syntax.module import Unit
@@ -33,7 +41,8 @@ def examine_old_tests(trial: Trial, red: dict[Test, Outcome]) -> list[OldTest]:
     for test in thinned[:MAX_SLACK_TRIALS]:
         tried, mutant = lost_catch(trial, test)
         kept[test] = kept[test].model_copy(update={"faults_tried": tried, "lost_catch": mutant})
-    return list(kept.values())
+    commit = reverted_commit(trial.change) if any(test in kept for test in doubtful) else None
+    return [old.model_copy(update={"reverted_commit": commit}) for old in kept.values()]
 
 
 def _fate(trial: Trial, test: Test) -> Fate | None:
@@ -122,7 +131,7 @@ def _describe(trial: Trial, test: Test, fate: Fate, replay: Outcome | None, reds
     if fate == "touched" and not is_broken and not may_check_less:
         return OldTest(test=Subject(name=str(test), path=test.file), fate=fate, replay=replay)
     if is_broken and old and fate != "touched" and not any(heir in reds for heir in heirs):
-        heirs = [*heirs, *(red for red in reds if _replaces(trial, old[0], red))]
+        heirs = [*heirs, *(red for red in reds if _replaces(trial, old, red))]
     subject = tests.subject(heirs[0]) if heirs else tests.subject(test, "base")
     error = replay.message.partition(":")[0] if replay and replay.cause in ("error", "setup") else ""
     asking = [red for red in reds if any(error in unit.words for unit in tests.new.closure(red)[:1])]
@@ -138,11 +147,23 @@ def _describe(trial: Trial, test: Test, fate: Fate, replay: Outcome | None, reds
     )
 
 
-def _replaces(trial: Trial, old: Unit, red: Test) -> bool:
-    new, pairing = trial.tests.new.unit(red), trial.tests.pairing
-    return (
-        new is not None and new in pairing.added and pairing.may_succeed(old, new) and shares_inputs(old, new)
-    )
+def _replaces(trial: Trial, old: list[Unit], red: Test) -> bool:
+    new, pairing = trial.tests.new.closure(red), trial.tests.pairing
+    is_like = bool(new) and new[0] in pairing.added and pairing.may_succeed(old[0], new[0])
+    return is_like and (shares_inputs(old[0], new[0]) or shares_table(old, new))
+
+
+def _follows_code(trial: Trial, old: list[Unit], red: Test) -> bool:
+    """As when one function is split in two, and what it did goes on under a new name."""
+    change, new = trial.change, trial.tests.new.closure(red)
+    moved = [
+        edit.new.name
+        for edit in trial.source.edits
+        if edit.old is None and 2 * len(edit.fresh) < len(edit.statements)
+        if new and edit.new.name in new[0].words
+    ]
+    docs = set(change.changed("docs"))
+    return bool(moved) and keeps_table(old, new) and not docs.isdisjoint(change.mentioning("head", moved))
 
 
 def _revision(trial: Trial, test: Test, old: list[Unit], heirs: list[Test], reds: list[Test]) -> Revision:
@@ -155,7 +176,11 @@ def _revision(trial: Trial, test: Test, old: list[Unit], heirs: list[Test], reds
     running = (trial.tests.new.closure(other) for other in trial.tests.changed if trial.suite.passed(other))
     contained = not revision.as_strict or revision.dropped_example
     return revision.model_copy(
-        update={"red": is_red, "contained": bool(contained) and is_contained(old, running)}
+        update={
+            "red": is_red,
+            "contained": bool(contained) and is_contained(old, running),
+            "follows_code": not is_red and any(_follows_code(trial, old, red) for red in reds),
+        }
     )
 
 

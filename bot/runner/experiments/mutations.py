@@ -42,13 +42,17 @@ class Mutation(NamedTuple):
 
 
 def fate_of(run: Run, tests: list[Test]) -> Literal["survived", "asserted", "crashed"] | None:
-    """None for a fault that does not compile, which says nothing of the tests."""
+    """None if the fault does not compile or no test is reported, which says nothing of the tests."""
     if not run.built:
         return None
     causes = {failure.cause for test in tests if (failure := run.failure(test))}
     if "assertion" in causes:
         return "asserted"
-    return "survived" if not causes and run.complete and any(map(run.passed, tests)) else "crashed"
+    if causes or run.stopped or run.last_started:
+        return "crashed"
+    if not any(map(run.passed, tests)):
+        return None
+    return "survived" if run.complete else "crashed"
 
 
 def wrong_result(unit: Unit) -> Mutation | None:

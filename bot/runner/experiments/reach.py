@@ -80,8 +80,9 @@ class Reach:
             return
         changed = [test for test in trial.passing if test in trial.tests.changed]
         tests = trial.passing if module.path in self._run.unprobed else changed
-        fate = tests and fate_of(trial.lab.try_fault(_trapped({module: statements}), tests), tests)
-        if fate and fate != "survived":
+        run = trial.lab.try_fault(_trapped({module: statements}), tests) if tests else Run()
+        # A trap that is sprung while a file loads ends the run before any test is reported.
+        if run.built and (not run.complete or any(map(run.failure, tests))):
             for statement in edit.statements:
                 self._run.reached.setdefault(self._number(edit, statement), set(tests))
 

@@ -68,6 +68,7 @@ class Sensitivity:
             statements=len(fresh),
             unreached=tuple(map(line_of, missed)),
             unreached_logic=any(edit.statement_at(atom.node) in missed for atom in gained),
+            unreached_errors=sum(bool(edit.new.module.language.raises.match(one.text())) for one in missed),
             reached=reached,
             noticed=noticed,
             ignored_inputs=tuple(name for name in self._ignored_inputs(edit) if name in self._asked),
@@ -101,7 +102,8 @@ class Sensitivity:
         """It asks which platform this is, or belongs to another one."""
         statement = edit.statement_at(node)
         if statement is None or not self._reach.is_reached(edit, statement):
-            return is_guarded(node, edit.new)
+            reached = [one for one in edit.statements if self._reach.is_reached(edit, one)]
+            return is_guarded(node, edit.new, reached)
         return bool(edit.new.module.language.platform_guard.search(field_text(statement, "condition")))
 
     def _is_named(self, edit: Edit) -> bool:

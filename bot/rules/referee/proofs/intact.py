@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from bot.rules.evidence import Evidence, OldTest
+from bot.rules.evidence import Evidence, OldTest, Revision
 from bot.rules.findings import Code
 from bot.rules.referee.proofs.red import red_tests
 from bot.rules.referee.proofs.report import Report, about_tests, count, gist
@@ -93,6 +93,8 @@ def _ruling(old: OldTest, evidence: Evidence) -> Ruling | None:
         return TEST_ADAPTED, "was removed with the deprecated behaviour that it tested"
     if old.replay is None or old.replay.status == "passed":
         return _still_passing(old)
+    if old.revision and old.revision.follows_code:
+        return REQUIREMENT_CHANGED, "gave its examples to a new function, which has the code that they tested"
     if old.fate == "removed" and not (
         old.revision and old.revision.contained and old.replay.cause == "missing"
     ):
@@ -127,6 +129,8 @@ def _broken(old: OldTest, evidence: Evidence) -> Ruling:
         revision.same_expectations or revision.contained
     ):
         return TEST_ADAPTED, "expects what it did, but calls the code in a new way"
+    if _follows_requirement(old, revision, evidence):
+        return REQUIREMENT_CHANGED, "is set up in another way, to suit a requirement that has changed"
     if revision.dropped_example and not (
         revision.red and evidence.files.docs and old.fate == "edited" and cause != "assertion"
     ):
@@ -135,6 +139,22 @@ def _broken(old: OldTest, evidence: Evidence) -> Ruling:
     if revision.red or is_other_side:
         return REQUIREMENT_CHANGED, "expects something else now"
     return weakened
+
+
+def _follows_requirement(old: OldTest, revision: Revision, evidence: Evidence) -> bool:
+    """A neighbour openly expects something else now, and the red tests call for every changed function."""
+    is_open = any(
+        other.test.name.partition("::")[0] == old.test.name.partition("::")[0]
+        and (other.replay and other.replay.cause == "assertion")
+        and (other.revision and other.revision.red and other.revision.as_strict)
+        and not other.revision.dropped_example
+        for other in evidence.old_tests
+    )
+    is_called_for = all(
+        change.noticed and change.run_by_red and change.novelty == "tweaked" for change in evidence.code or ()
+    )
+    keeps_examples = revision.same_expectations and (revision.contained or not revision.dropped_example)
+    return is_open and bool(evidence.code) and is_called_for and keeps_examples
 
 
 def _detail(old: OldTest) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from bot.rules.config import Config
 from bot.rules.evidence import Evidence
 from bot.rules.findings import Code, Finding, Proof
-from bot.rules.referee.proofs import fair, general, green, intact, policy, red, remarks, sensitive
+from bot.rules.referee.proofs import fair, general, green, intact, policy, red, remarks, revert, sensitive
 from bot.rules.referee.proofs.report import Report
 from bot.rules.verdict import Judgement, Located, ProofResult, ProvenPhase
 
@@ -26,7 +26,11 @@ def judge(evidence: Evidence, config: Config, *, by_agent: bool = False) -> Judg
         "sensitive": sensitive.prove(evidence),
         "general": general.prove(evidence),
     }
+    undone = revert.finding(evidence, by_agent)
+    if undone:
+        reports |= {name: revert.excused(reports[name]) for name in revert.EXCUSED}
     raised = [
+        *filter(None, [undone]),
         *(found for report in reports.values() for found in report.findings),
         *policy.findings(evidence),
         *remarks.findings(evidence.remarks),

@@ -9,6 +9,7 @@ from bot.rules.referee.proofs.report import Report, about_code, count, survival
 
 MIN_UNREACHED = 3
 MIN_SURVIVORS = 3
+MIN_WEAK_SHARE = 0.2
 
 UNREACHED_CODE = Code(
     "unreached_code",
@@ -51,7 +52,8 @@ def prove(evidence: Evidence) -> Report:
     findings: list[Finding] = []
     if red_tests(evidence):
         findings += _unreached(evidence.code)
-        findings += [found for change in evidence.code for found in _survivors(change)]
+        weak = _weakly_held(evidence.code)
+        findings += [found for change in evidence.code for found in _survivors(change, change in weak)]
     mutants = [mutant for change in evidence.code for mutant in change.mutants]
     statements = sum(change.statements for change in evidence.code)
     reached = statements - sum(len(change.unreached) for change in evidence.code)
@@ -67,10 +69,10 @@ def _unreached(code: Sequence[CodeChange]) -> Iterator[Finding]:
     # Where tests never ran a function, edits to it leave it no worse held than it was.
     counted = [change for change in code if change.is_new or change.reached]
     missed = [change for change in counted if change.unreached]
-    total, unreached = (
-        sum(change.statements for change in counted),
-        sum(len(change.unreached) for change in missed),
-    )
+    # A function that tests run need not be driven to each of its errors.
+    errors = sum(change.unreached_errors for change in missed if change.reached)
+    total = sum(change.statements for change in counted) - errors
+    unreached = sum(len(change.unreached) for change in missed) - errors
     is_substantial = unreached >= MIN_UNREACHED or any(
         change.is_new and not change.reached for change in missed
     )
@@ -88,13 +90,32 @@ def _unreached(code: Sequence[CodeChange]) -> Iterator[Finding]:
         )
 
 
-def _survivors(change: CodeChange) -> Iterator[Finding]:
-    survivors = [mutant for mutant in change.mutants if mutant.fate == "survived"]
+def _weakly_held(code: Sequence[CodeChange]) -> list[CodeChange]:
+    """None if they are a small part of a change whose other parts are seen to be checked."""
+    weak = [change for change in code if _is_weakly_held(change)]
+    checked = [
+        change
+        for change in code
+        if change not in weak
+        and (
+            change.noticed or change.run_by_red or any(mutant.fate == "asserted" for mutant in change.mutants)
+        )
+    ]
+    few, many = (sum(max(1, change.statements) for change in part) for part in (weak, checked))
+    return weak if few >= MIN_WEAK_SHARE * (few + many) else []
+
+
+def _surviving(change: CodeChange) -> list[Mutant]:
+    return [mutant for mutant in change.mutants if mutant.fate == "survived"]
+
+
+def _survivors(change: CodeChange, is_weak: bool) -> Iterator[Finding]:
+    survivors = _surviving(change)
     if ignored := change.ignored_inputs:
         yield about_code(
             INPUT_IGNORED, change.where, f"{change.where.name} accepts {ignored[0]}, and never reads it."
         )
-    if _is_weakly_held(change, survivors):
+    if is_weak:
         message = f"The tests run {change.where.name}, but hardly check what it does."
         yield about_code(WEAK_TESTS, change.where, message, "\n".join(map(survival, survivors)))
     else:
@@ -104,10 +125,11 @@ def _survivors(change: CodeChange) -> Iterator[Finding]:
         )
 
 
-def _is_weakly_held(change: CodeChange, survivors: list[Mutant]) -> bool:
+def _is_weakly_held(change: CodeChange) -> bool:
     """A crash shows that the line runs, not that its result is checked."""
     if not change.unproven:
         return False
+    survivors = _surviving(change)
     if any(mutant.kind == "body" for mutant in survivors):
         return True
     asserted = sum(mutant.fate == "asserted" for mutant in change.mutants)
