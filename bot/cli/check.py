@@ -11,8 +11,10 @@ from cyclopts import Parameter, validators
 
 from bot.cli.history import judge_history, show_history, tally
 from bot.cli.local import judge_locally, trusted_config
-from bot.cli.terminal import progress_on_stderr, show
+from bot.cli.planned import Planned
+from bot.cli.terminal import progress_on_stderr, show, show_cycles
 from bot.rules.findings import CannotJudge, UsageError
+from bot.rules.plan.problems import PLAN_INVALID
 from bot.rules.problems import INTERNAL_ERROR, NO_CHANGE
 from bot.rules.verdict import Judgement, envelope
 from bot.runner.clone import Clone
@@ -24,6 +26,8 @@ def check(
     *,
     base: str | None = None,
     head: str | None = None,
+    plan: Path | None = None,
+    pull: str | None = None,
     history: Annotated[int | None, Parameter(validator=validators.Number(gt=0, lte=10_000))] = None,
     as_json: Annotated[bool, Parameter(name="--json", negative="")] = False,
 ) -> None:
@@ -35,6 +39,10 @@ def check(
         The branch that the change is for. Defaults to the default branch.
     head
         The change. Defaults to HEAD with any uncommitted work.
+    plan
+        A plan to follow. The phase and the next step are those that a push would get.
+    pull
+        With --plan, a pull request whose skips, annotations and other commands count too.
     history
         Judge this many changes already merged into the base instead, and count how many would have stopped.
     as_json
@@ -44,12 +52,18 @@ def check(
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         with tempfile.TemporaryDirectory(prefix="tddbot-", ignore_cleanup_errors=True) as scratch:
+            if (pull and not plan) or (plan and history):
+                raise UsageError(
+                    PLAN_INVALID.finding(
+                        "--pull needs --plan, and --history takes neither.", fix="Correct the options."
+                    )
+                )
             clone = Clone(Path.cwd(), Path(scratch).resolve())
             target = clone.commit(base or (head if history else None) or clone.default_branch())
             code = (
                 _history(clone, target, history, as_json)
                 if history
-                else _change(clone, target, head, as_json)
+                else _change(clone, target, head, Planned.of(clone, plan, pull) if plan else None, as_json)
             )
     except CannotJudge as error:
         _tell(Judgement(problem=error.finding), None, as_json)
@@ -60,13 +74,17 @@ def check(
     sys.exit(code)
 
 
-def _change(clone: Clone, target: str, head: str | None, as_json: bool) -> int:
+def _change(clone: Clone, target: str, head: str | None, planned: Planned | None, as_json: bool) -> int:
     tip = clone.commit(head) if head else clone.with_uncommitted_work(trusted_config(clone, target).ignore)
-    if (base := clone.merge_base(target, tip)) == tip:
+    if (base := clone.merge_base(target, tip)) == tip and not planned:
         raise CannotJudge(NO_CHANGE.finding("There is nothing to judge: the base already holds the head."))
+    run = {"base": base, "head": tip}
     with progress_on_stderr() as progress:
-        judgement = judge_locally(clone, target, base, tip, progress)
-    _tell(judgement, {"base": base, "head": tip}, as_json)
+        followed = planned.follow(clone, target, base, tip, progress) if planned else None
+        judgement = followed.judgement if followed else judge_locally(clone, target, base, tip, progress)
+    if followed and not as_json:
+        show_cycles(followed)
+    _tell(judgement, run | followed.for_agents() if followed else run, as_json)
     return PASSED if judgement.verdict() == "pass" else STOPPED
 
 

@@ -10,7 +10,7 @@ from bot.runner.host import LocalHost
 
 def judge_locally(clone: Clone, target: str, base: str, head: str, progress: Progress) -> Judgement:
     """`target` is the tip of the branch that the change is for, and `base` the merge base."""
-    config = _config(clone, target, head)
+    config = config_for(clone, target, head)
     evidence = gather(clone.repository, base, head, config, LocalHost(clone.installed()), progress=progress)
     return judge(evidence, config)
 
@@ -19,7 +19,7 @@ def trusted_config(clone: Clone, target: str) -> Config:
     return parse_config(clone.repository.read(target, CONFIG_PATH))
 
 
-def _config(clone: Clone, target: str, head: str) -> Config:
+def config_for(clone: Clone, target: str, head: str) -> Config:
     """A change has no say in how strictly it is judged, but a first tdd.toml may say where tests are."""
     proposed = parse_config(clone.repository.read(head, CONFIG_PATH))
     if CONFIG_PATH in clone.repository.files(target):

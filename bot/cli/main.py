@@ -11,6 +11,7 @@ app.command("bot.cli.check:check", name="check", help="Judge this clone's change
 app.command("bot.cli.init:init", name="init", help="Write the workflow that judges pull requests.")
 app.command("bot.cli.plan:plan", name="plan", help="Work with plan files.")
 app.command("bot.cli.status:status", name="status", help="Show the App's verdict on a pull request.")
+app.command("bot.cli.models:app", name="models", help="List the models that can write and judge probes.")
 app.command("bot.cli.serve:serve", name="serve", help="Run the GitHub App.")
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bot.cli.terminal import _HEADLINES, _described, console, plain
+from bot.cli.terminal import HEADLINES, console, described, plain
 from bot.rules.findings import Finding
 
 
@@ -17,7 +17,7 @@ def show_status(told: dict[str, Any]) -> None:
     for found in result["findings"]:
         # A newer server may send more fields.
         known = {name: value for name, value in found.items() if name in Finding.model_fields}
-        out.print(_described(Finding.model_validate(known)))
+        out.print(described(Finding.model_validate(known)))
     if left_out := result.get("findings_left_out"):
         out.print(f"\n{left_out:,} more findings are left out.")
     for answer in reversed(run.get("answers", [])):
@@ -25,7 +25,7 @@ def show_status(told: dict[str, Any]) -> None:
         out.print(plain(f"\n{answer['id']}: {answer['question']}\n  {answer['by']} answered: {words}"))
     for question in run.get("questions", []):
         out.print(plain(f"\n{question['id']} is open: {question['text']}"))
-    colour, headline = _HEADLINES[result["verdict"]]
+    colour, headline = HEADLINES[result["verdict"]]
     out.print(f"\n{headline}", style=f"bold {colour}")
     if run:
         out.print(plain(f"Next ({action['verb']}): {action['detail']}"))

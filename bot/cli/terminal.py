@@ -10,11 +10,13 @@ from rich.console import Console
 from rich.text import Text
 
 from bot.rules.findings import Finding
+from bot.rules.plan.phases import PHASES_IN_WORDS
+from bot.rules.plan.progress import Progress
 from bot.rules.verdict import Judgement
 
 MAX_SHOWN = 30
 
-_HEADLINES = {
+HEADLINES = {
     "pass": ("green", "Pass."),
     "fail": ("red", "Fail."),
     "ask": ("yellow", "Stopped: add the missing proof, or ask a maintainer to decide."),
@@ -55,14 +57,26 @@ def show(judgement: Judgement) -> None:
         )
     findings = judgement.shown()
     for finding in findings[:MAX_SHOWN]:
-        out.print(_described(finding))
+        out.print(described(finding))
     if len(findings) > MAX_SHOWN:
         out.print(f"\n{len(findings) - MAX_SHOWN:,} more findings are left out. --json has them all.")
-    colour, headline = _HEADLINES[judgement.verdict()]
+    colour, headline = HEADLINES[judgement.verdict()]
     out.print(f"\n{headline}", style=f"bold {colour}")
 
 
-def _described(finding: Finding) -> Text:
+def show_cycles(progress: Progress) -> None:
+    out = console()
+    for row in progress.rows:
+        is_current = row is progress.current
+        state = PHASES_IN_WORDS[row.phase] if is_current or row.is_done or row.seen.attempts else "to come"
+        about = row.cycle.title or ", ".join(target.native for target in row.cycle.targets)
+        mark = ">" if is_current else ""
+        line = f"{mark:>4}  cycle {row.cycle.n:<4} {row.cycle.kind:<9} {state:<26} {plain(about)}"
+        out.print(line.rstrip(), style="bold" if is_current else "dim" if row.is_done else None)
+    out.print()
+
+
+def described(finding: Finding) -> Text:
     place = ":".join(str(part) for part in (finding.path, finding.line) if part)
     detail = textwrap.indent(plain(finding.detail).strip("\n"), "    ") + "\n" if finding.detail else ""
     return Text.assemble(

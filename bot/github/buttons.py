@@ -3,8 +3,8 @@
 import re
 
 from bot.github.checks import Button
+from bot.rules.pull.standing import Standing
 from bot.rules.referee.fold import State
-from bot.rules.referee.standing import Standing
 
 _COMMANDS = {
     "accept": "/answer Q{} accept",

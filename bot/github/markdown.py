@@ -48,6 +48,11 @@ def code(text: str, limit: int = 200) -> Safe:
     return Safe(f"{ticks}{pad}{text}{pad}{ticks}")
 
 
+def cell(text: str, limit: int = 80) -> Safe:
+    """In a table, a bar ends the cell even inside code."""
+    return Safe(prose(text, limit).replace("|", "\\|"))
+
+
 def quote(text: str) -> Safe:
     return Safe("\n".join(f"> {prose(line, len(line) + 1)}".rstrip() for line in text.splitlines()))
 

@@ -47,6 +47,7 @@ class PullRequest(BaseModel):
     number: int
     state: str
     draft: bool = False
+    body: str | None = None
     user: User | None
     assignees: list[User] | None = None
     head: Head

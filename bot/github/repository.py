@@ -39,15 +39,18 @@ class Repo:
         self._ours(pull.base.repo)
         return pull
 
-    def file(self, path: str) -> bytes | None:
-        """From the default branch, whatever that is called."""
+    def file(self, path: str, commit: str | None = None) -> bytes | None:
+        """With no commit, from the default branch, whatever that is called."""
+        raw, at = {"Accept": "application/vnd.github.raw+json"}, {"ref": commit} if commit else {}
         try:
-            raw = {"Accept": "application/vnd.github.raw+json"}
-            return self.api.request("GET", f"{self.path}/contents/{path}", headers=raw).content
+            return self.api.request("GET", f"{self.path}/contents/{quote(path)}", None, raw, **at).content
         except Refused as refusal:
             if refusal.not_found:
                 return None
             raise
+
+    def tree(self, commit: str) -> str:
+        return str(self.api.get(f"{self.path}/commits/{commit}", per_page=1)["commit"]["tree"]["sha"])
 
     def merge_base(self, branch: str, head: str) -> str:
         # In full, since a tag of the same name would win.

@@ -1,74 +1,28 @@
 """What people and agents read: checks, the status comment, questions and replies, drawn from the fold."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any
 from urllib.parse import quote
-
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from bot.github import markdown
 from bot.github.buttons import buttons
 from bot.github.checks import MAX_ANNOTATIONS, Annotation, Check, Conclusion
 from bot.github.markdown import Safe, clip, one_line
-from bot.rules.effects import Reply
+from bot.github.rendering import fitted, render
 from bot.rules.findings import Finding
+from bot.rules.pull.history import history
+from bot.rules.pull.standing import Standing, Status, standing
 from bot.rules.questions import Question
-from bot.rules.records import Entry
 from bot.rules.referee.events import Pull
 from bot.rules.referee.fold import State
-from bot.rules.referee.history import decision_in_words, history
-from bot.rules.referee.standing import Standing, Status, count, standing
-from bot.rules.verdict import Phase, ProofResult, envelope
+from bot.rules.verdict import Phase, ProofResult, ProvenPhase, envelope
 
-MAX_BYTES = 60_000
-"""Under GitHub's 65,535, with room for a marker."""
-_LIST_LENGTHS = (50, 20, 10, 5, 2, 1, 0)
+MAX_CYCLE_CHECKS = 20
+"""A rebase renames every commit, and GitHub allows only so many writes."""
 _CONCLUSIONS: dict[Status, Conclusion | None] = {"pending": None, "pass": "success", "fail": "failure"}
 _LEVELS = {"fail": "failure", "ask": "warning", "note": "notice"}
-_ICONS = {
-    "pass": "✅",
-    "fail": "❌",
-    "ask": "❓",
-    "unfinished": "🚧",
-    "error": "⚠️",
-    "pending": "⏳",
-    "note": "💬",
-}
-
-# Whatever a template prints is made inert, unless the App built it as Markdown.
-_templates = Environment(
-    loader=PackageLoader("bot.github"),
-    finalize=markdown.prose,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    keep_trailing_newline=True,
-)
-_templates.filters |= {
-    "clip": clip,
-    "code": markdown.code,
-    "fence": markdown.fence,
-    "json": markdown.inert_json,
-    "mention": markdown.mention,
-    "prose": markdown.prose,
-    "quote": markdown.quote,
-    "count": count,
-    "in_words": decision_in_words,
-    "icon": lambda name: Safe(_ICONS[name]),
-    "time": lambda at: Safe(datetime.fromtimestamp(at, UTC).strftime("%b %d %H:%M")),
-}
-
-
-def _fitted(render: Callable[[int], str]) -> str:
-    """The longest lists that fit. Whole items are left out, so nothing is cut part-way."""
-    return next(text for limit in _LIST_LENGTHS if len((text := render(limit)).encode()) <= MAX_BYTES)
-
-
-def reply(effect: Reply) -> str:
-    return _templates.get_template("reply.md.j2").render(reply=effect)
 
 
 @dataclass(frozen=True)
@@ -101,8 +55,8 @@ class View:
             name=self.pull.check_name,
             conclusion=conclusion,
             title=one_line(self.now.headline, 200),
-            summary=self._render("gate", sharing=sharing),
-            text=_fitted(lambda limit: f"```json\n{markdown.inert_json(self.envelope(limit))}\n```"),
+            summary=self.render("gate", sharing=sharing),
+            text=fitted(lambda limit: f"```json\n{markdown.inert_json(self.envelope(limit))}\n```"),
             url=(self.run_url if conclusion is None else None) or self.pull_url,
             annotations=tuple(
                 _annotation(
@@ -118,42 +72,53 @@ class View:
         )
 
     def phase(self, phase: Phase) -> Check | None:
-        proven = [each for each in self.now.judgement.phases if each.phase == phase]
-        if not proven:
-            return None
+        proven = [each for each in self.now.judgement.phases if each.phase == phase and each.cycle is None]
+        return self._proof(self.phase_name(phase), proven) if proven else None
+
+    def cycle_checks(self) -> Iterator[tuple[str, Check]]:
+        """Each with the commit that proved it, of which it says all. So a later push changes none."""
+        for each in self.now.judgement.phases[-MAX_CYCLE_CHECKS:]:
+            if each.commit and each.commit != self.pull.merge_base:
+                name = f"{self.pull.check_name} / cycle {each.cycle} {each.phase}"
+                yield each.commit, self._at(each.commit)._proof(name, [each])
+
+    def _proof(self, name: str, proven: list[ProvenPhase]) -> Check:
         tests = [test for each in proven for test in each.tests]
         note = "This test fails without the change."
         return Check(
-            name=self.phase_name(phase),
+            name=name,
             conclusion="success",
             title=one_line(proven[0].summary, 200),
-            summary=self._render("phase", proven=proven, tests=tests),
+            summary=render("phase", view=self, proven=proven, tests=tests),
             url=self.pull_url,
             annotations=tuple(
                 _annotation(test.path, test.line, "notice", "Red proven", note)
-                for test in tests[: MAX_ANNOTATIONS if phase == "red" else 0]
+                for test in tests[: MAX_ANNOTATIONS if proven[0].phase == "red" else 0]
             ),
         )
+
+    def _at(self, commit: str) -> "View":
+        """For links to the lines of an earlier commit."""
+        return replace(self, pull=self.pull.model_copy(update={"head": commit}))
 
     def phase_name(self, phase: Phase) -> str:
         return f"{self.pull.check_name} / {phase}"
 
-    def status_comment(self, entries: Sequence[Entry]) -> str:
-        return self._render("status", ledger=list(history(entries)))
+    def status_comment(self) -> str:
+        return self.render("status", ledger=list(history(self.state.entries)))
 
     def question_comment(self, question: Question) -> str:
-        # Its line numbers are those of the commit that it was asked about.
-        then = replace(self, pull=self.pull.model_copy(update={"head": question.head}))
-        return then._render("question", question=question)
+        return self._at(question.head).render("question", question=question)
 
     def envelope(self, limit: int) -> dict[str, Any]:
         now = self.now
         answered = [each for each in self.state.questions.values() if each.answer]
-        run = {
+        run: dict[str, Any] = {
             "pull": self.pull.number,
             "head": self.pull.head,
             "base": self.pull.merge_base or None,
             "overridden_by": now.override.by if now.override else None,
+            "accepted": [found.key for found, _ in now.cleared[:limit]],
             "questions": [{"id": each.label, "text": each.text} for each in now.questions[:limit]],
             "answers": [
                 {"id": each.label, "question": each.text, **each.answer.model_dump(exclude={"number"})}
@@ -161,6 +126,9 @@ class View:
                 if each.answer
             ],
         }
+        if now.progress:
+            run |= now.progress.for_agents()
+            run["cycles"] = run["cycles"][: 4 * limit]
         told = envelope(now.judgement, run)
         findings = told["result"]["findings"]
         told["result"] |= {"findings": findings[:limit], "findings_left_out": len(findings[limit:])}
@@ -195,11 +163,8 @@ class View:
     def _level(self, found: Finding) -> str:
         return "notice" if found is self.now.judgement.unfinished else _LEVELS[found.severity]
 
-    def _render(self, name: str, **more: Any) -> str:
-        template = _templates.get_template(f"{name}.md.j2")
-        return _fitted(
-            lambda limit: template.render(view=self, now=self.now, pull=self.pull, limit=limit, **more)
-        )
+    def render(self, name: str, **more: Any) -> str:
+        return render(name, view=self, now=self.now, pull=self.pull, **more)
 
 
 def _annotation(path: str, line: int | None, level: str, title: str, message: str) -> Annotation:

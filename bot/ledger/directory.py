@@ -32,12 +32,12 @@ def forget_unseen(connection: Connection, installation: int, listed_at: float) -
 
 
 def file(connection: Connection, unit: Unit, summary: Summary) -> None:
-    """The unit counts as busy until `rest`, so the sweep comes back to work that was left half done."""
-    put(connection, units, unit=str(unit), repository=unit.repository, busy=True, **asdict(summary))
+    """The unit is due until `rest`, so the sweep comes back to work that was left half done."""
+    put(connection, units, unit=str(unit), repository=unit.repository, due_at=0, **asdict(summary))
 
 
-def rest(connection: Connection, unit: Unit) -> None:
-    connection.execute(update(units).where(units.c.unit == str(unit)).values(busy=False))
+def rest(connection: Connection, unit: Unit, until: float | None) -> None:
+    connection.execute(update(units).where(units.c.unit == str(unit)).values(due_at=until))
 
 
 def summary_of(connection: Connection, unit: Unit) -> Summary | None:
@@ -51,8 +51,8 @@ def open_units(connection: Connection, repository: int, **where: str) -> list[Un
     )
 
 
-def busy_units(connection: Connection, repository: int) -> list[Unit]:
-    return _units(connection, repository, units.c.busy)
+def due_units(connection: Connection, repository: int, now: float) -> list[Unit]:
+    return _units(connection, repository, units.c.due_at <= now)
 
 
 def bind(connection: Connection, run: int, job: str) -> bool:

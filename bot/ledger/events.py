@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, insert, select
+from sqlalchemy import Connection, func, insert, select
 from sqlalchemy.exc import IntegrityError
 
 from bot.ledger.tables import events
@@ -38,6 +38,17 @@ def read(connection: Connection, unit: Unit) -> Chain:
             )
         entries.append(Entry(row.at, load(Event, row.kind, row.body)))
     return Chain(unit, entries, last)
+
+
+def units_with(connection: Connection, repository: int | None, kind: type[Event], limit: int) -> list[Unit]:
+    """The latest to have had such an event, in one repository or in all."""
+    query = select(events.c.unit).where(events.c.kind == kind.__name__).group_by(events.c.unit)
+    if repository is not None:
+        query = query.where(events.c.unit.startswith(f"{repository}/"))
+    return [
+        Unit.parse(key)
+        for key in connection.scalars(query.order_by(func.max(events.c.at).desc()).limit(limit))
+    ]
 
 
 def append(connection: Connection, chain: Chain, new: Sequence[Event], at: float) -> None:

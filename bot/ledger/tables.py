@@ -50,7 +50,7 @@ units = Table(
     Column("base_branch", Text, nullable=False),
     Column("draft", Boolean, nullable=False),
     Column("open", Boolean, nullable=False),
-    Column("busy", Boolean, nullable=False),
+    Column("due_at", Double),  # when the sweep should come back to it, if ever
     Index("units_by_head", "repository", "head"),
 )
 repositories = Table(
@@ -60,6 +60,13 @@ repositories = Table(
     Column("installation", BigInteger, nullable=False, index=True),
     Column("name", Text, nullable=False),
     Column("seen_at", Double, nullable=False),
+)
+vault = Table(
+    "vault",
+    metadata,
+    Column("repository", BigInteger, primary_key=True, autoincrement=False),
+    Column("hash", Text, primary_key=True),
+    Column("body", Text, nullable=False),
 )
 runs = Table(
     "runs",

@@ -46,6 +46,14 @@ QUESTION_OPEN = Code(
     "ask",
     "Someone asked a question with `/tdd ask`, and no person has answered it.",
     "A person with write access replies `/answer WORDS`.",
+    verb="blocked",
+)
+AWAITING_ADVANCE = Code(
+    "awaiting_advance",
+    "note",
+    "With `auto = false` under `[bot]`, a commit is judged only when someone asks.",
+    "Comment `/tdd advance`.",
+    verb="refactor_or_advance",
 )
 STILL_A_DRAFT = Code(
     "still_a_draft",

@@ -5,7 +5,6 @@ import pkgutil
 from functools import cache
 from typing import get_args
 
-import bot.rules
 from bot.rules.findings import Code, Proof
 
 _INTRODUCTION = """# Findings
@@ -13,17 +12,19 @@ _INTRODUCTION = """# Findings
 <!-- Made by script/findings. -->
 
 A `fail` is for the author to fix. An `ask` stops the change until the author adds the missing proof or a
-maintainer [accepts it](pull-requests.md#who-can-clear-a-finding). A `note` stops nothing. Any severity but
-those under "No verdict" can be [set in `tdd.toml`](configuration.md#bot).
+maintainer [accepts it](pull-requests.md#who-can-clear-a-finding). A `note` stops nothing. The
+severities down to "Beside the proofs" can be [set in `tdd.toml`](configuration.md#bot).
 """
+_DECLARING = ("problems", "codes")
+_FEATURES = {"Plans": "bot.rules.plan.", "Probes": "bot.rules.probes."}
 
 
 @cache
-def codes() -> dict[str, list[Code]]:
+def codes(package: str = "bot.rules") -> dict[str, list[Code]]:
     """By the name of the module that declares them."""
-    names = (module.name for module in pkgutil.walk_packages(bot.rules.__path__, "bot.rules."))
+    modules = pkgutil.walk_packages(importlib.import_module(package).__path__, f"{package}.")
     found: dict[Code, str] = {}
-    for name in sorted(names, key=lambda name: not name.endswith("problems")):
+    for name in sorted((module.name for module in modules), key=lambda name: not name.endswith(_DECLARING)):
         for value in vars(importlib.import_module(name)).values():
             if isinstance(value, Code):
                 found.setdefault(value, name)
@@ -31,8 +32,8 @@ def codes() -> dict[str, list[Code]]:
 
 
 def adjustable() -> list[Code]:
-    """Those whose severity `tdd.toml` can set: a judgement's findings, not the reasons for having none."""
-    return [code for module, found in codes().items() if ".proofs." in module for code in found]
+    """Those whose severity `tdd.toml` can set. A job asks too, and lacks what the other rules import."""
+    return [code for found in codes("bot.rules.referee.proofs").values() for code in found]
 
 
 def reference() -> str:
@@ -42,7 +43,9 @@ def reference() -> str:
         proof.capitalize(): [code for code in every if code.proof == proof] for proof in get_args(Proof)
     }
     sections["Beside the proofs"] = [code for code in adjustable() if code.proof is None]
-    sections["No verdict"] = [code for code in every if code not in adjustable()]
+    for title, package in _FEATURES.items():
+        sections[title] = [code for name in codes() if name.startswith(package) for code in codes()[name]]
+    sections["No verdict"] = [code for code in every if not any(code in some for some in sections.values())]
     lines = [_INTRODUCTION]
     for title, found in sections.items():
         lines += [f"## {title}\n", "| Code | Severity | Meaning | Fix |", "|---|---|---|---|"]

@@ -45,14 +45,14 @@ class Typed:
 
 def may_hold_commands(comment: str) -> bool:
     """A quick test that never misses one."""
-    return any(map(_COMMAND.match, _lines(comment)))
+    return any(map(_COMMAND.match, lines_of(comment)))
 
 
 def commands_in(comment: str) -> list[Typed]:
     """Those at the start of a line of the writer's own prose: not quoted, not code and not hidden."""
-    lines = _EARLIER_MAIL.split("\n".join(_lines(comment)), 1)[0].split("\n")
+    lines = _EARLIER_MAIL.split("\n".join(lines_of(comment)), 1)[0].split("\n")
     starts = {index: found for index, line in enumerate(lines) if (found := _COMMAND.match(line))}
-    quoted = _in_prose(lines, starts)
+    quoted = in_prose(lines, starts)
     commands = []
     for index, end in zip(quoted, [*quoted, len(lines)][1:], strict=True):
         line, name = lines[index][starts[index].end() :].strip(f" \t{_INVISIBLE}"), "answer"
@@ -74,11 +74,11 @@ def plain(word: str) -> str:
     return _DASHES.sub("--", word.strip(_AROUND_A_WORD).lower())
 
 
-def _lines(comment: str) -> list[str]:
+def lines_of(comment: str) -> list[str]:
     return re.split(r"\r\n?|\n", comment.replace(_MARK, ""))
 
 
-def _in_prose(lines: list[str], starts: dict[int, re.Match[str]]) -> dict[int, bool]:
+def in_prose(lines: list[str], starts: dict[int, re.Match[str]]) -> dict[int, bool]:
     """Mark each candidate and see where Markdown puts it. The values say whether that is in a quote."""
     marked = list(lines)
     for index, found in starts.items():

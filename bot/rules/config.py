@@ -74,7 +74,7 @@ class Project(Lenient):
 
 
 class Probes(Model):
-    """Having this table turns probes and judges on. An empty list leaves that role to the server's operator."""
+    """Having this table turns probes and judges on. An empty list leaves that role to the operator."""
 
     writers: tuple[str, ...] = ()
     judges: tuple[str, ...] = ()
@@ -83,7 +83,7 @@ class Probes(Model):
     """The model family behind each login."""
     attempts: int = Field(default=3, ge=1, le=10)
     replacements: int = Field(default=2, ge=0, le=10)
-    ports: tuple[Annotated[int, Field(ge=1, le=65535)], ...] = ()
+    ports: tuple[Annotated[int, Field(ge=1024, le=65535)], ...] = ()
 
 
 class Budget(Model):
@@ -108,6 +108,7 @@ class Bot(Model):
     install_env: tuple[Variable, ...] = ()
     env: tuple[Variable, ...] = ()
     baseline_max_failure_ratio: float = Field(default=0.5, gt=0, le=1)
+    app: str | None = None
     auto: bool = True
     wake: str | None = Field(default=None, max_length=500)
     wake_by: Literal["bot", "person"] = "bot"
@@ -123,6 +124,12 @@ class Config(Lenient):
     ignore: tuple[str, ...] = ()
     bot: Bot = Field(default_factory=Bot)
 
+    def excusing_any_base(self) -> "Config":
+        """However many of the base's tests fail, those are excused and the rest are judged."""
+        lifted = {"baseline_max_failure_ratio": 1}
+        projects = {name: project.model_copy(update=lifted) for name, project in self.project.items()}
+        return self.model_copy(update={"project": projects, "bot": self.bot.model_copy(update=lifted)})
+
 
 def parse_config(raw: bytes | None) -> Config:
     """Read the file's bytes, or None where there is no file. Raises UsageError with the line and the fix."""
@@ -131,7 +138,7 @@ def parse_config(raw: bytes | None) -> Config:
     if len(raw) > MAX_CONFIG_BYTES:
         raise _invalid(1, f"the file is over {MAX_CONFIG_BYTES:,} bytes", "Shorten it.")
     try:
-        text = raw.decode("utf-8-sig")
+        text = re.sub(r"\r\n?", "\n", raw.decode("utf-8-sig"))
         config = Config.model_validate(tomllib.loads(text))
     except UnicodeDecodeError as error:
         line = raw.count(b"\n", 0, error.start) + 1

@@ -7,6 +7,22 @@ from bot.rules.model import Model, digest
 
 Severity = Literal["fail", "ask", "note"]
 Proof = Literal["red", "green", "intact", "fair", "sensitive", "general"]
+Verb = Literal[
+    "write_test",
+    "create_stub",
+    "write_implementation",
+    "fix_regression",
+    "run_sensitivity_check",
+    "name_target_test",
+    "refactor_or_advance",
+    "confirm_cycle_applicable",
+    "annotate_cycle",
+    "resolve_blocker",
+    "await_baseline",
+    "complete",
+    "blocked",
+]
+"""tdd-cli's, which agents branch on."""
 
 
 class Finding(Model):
@@ -24,6 +40,8 @@ class Finding(Model):
     """Output or code to show verbatim."""
     key: str = ""
     """The same from head to head until the code or tests concerned change, so a waiver lasts that long."""
+    verb: Verb | None = None
+    """What it asks of an agent, where that does not follow from its proof."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +53,7 @@ class Code:
     meaning: str
     fix: str
     proof: Proof | None = None
+    verb: Verb | None = None
 
     def finding(
         self,
@@ -59,6 +78,7 @@ class Code:
             test=test,
             detail=detail,
             key=digest(self.name, path or "", test or "", concerns),
+            verb=self.verb,
         )
 
 

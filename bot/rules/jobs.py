@@ -12,6 +12,8 @@ from bot.rules.config import Config
 from bot.rules.evidence import Evidence
 from bot.rules.findings import Finding
 from bot.rules.model import Model, Sha
+from bot.rules.plan.evidence import PlanEvidence, PlanOrder
+from bot.rules.probes.outline import Outline
 
 JOB_INPUT = "job"
 """The workflow's only input."""
@@ -26,9 +28,13 @@ class JobOrder(Model):
     config: Config
     fork: bool
     draft: bool
+    plan: PlanOrder | None = None
+    outline: bool = False
 
 
 class JobReport(Model):
     """Evidence, or the reason that there is none."""
 
     outcome: Evidence | Finding
+    cycles: PlanEvidence | None = None
+    outline: Outline | None = None

@@ -1,6 +1,6 @@
 """Questions that park a unit until a person answers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from bot.rules.findings import Finding
@@ -23,6 +23,16 @@ class Addressed(Event):
     logins: tuple[str, ...]
 
 
+class Reminded(Event):
+    number: int
+
+
+class PassedOn(Event):
+    """Those asked so far have had their reminder, and someone else is being looked for."""
+
+    number: int
+
+
 class Answered(Event):
     number: int
     by: str
@@ -41,6 +51,12 @@ class Question:
     at: float
     head: str
     addressees: tuple[str, ...] | None = None
+    """The first to be asked."""
+    rounds: list[tuple[str, ...]] = field(default_factory=list)
+    """Each group that has been asked, in turn."""
+    was_reminded: bool = False
+    paged_at: float | None = None
+    """When the last of them were asked or reminded, or None while nobody is to be reminded."""
     answer: Answered | None = None
     withdrawn: str | None = None
 

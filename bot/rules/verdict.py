@@ -3,11 +3,11 @@
 from collections.abc import Collection
 from typing import Any, Literal
 
-from bot.rules.findings import Finding, Proof
+from bot.rules.findings import Finding, Proof, Verb
 from bot.rules.model import Model
 
 Verdict = Literal["pass", "fail", "ask", "unfinished", "error"]
-Phase = Literal["red", "green", "refactor"]
+Phase = Literal["red", "green", "refactor", "pin"]
 
 
 class ProofResult(Model):
@@ -26,6 +26,9 @@ class ProvenPhase(Model):
     phase: Phase
     summary: str
     tests: tuple[Located, ...] = ()
+    cycle: int | None = None
+    commit: str | None = None
+    """Where a plan's cycle proved it. Otherwise it is the head."""
 
 
 class Judgement(Model):
@@ -57,15 +60,21 @@ class Judgement(Model):
         notes = [found for found in self.findings if found.severity == "note"]
         return [found for found in (self.problem, *blocking, self.unfinished, *notes) if found]
 
+    def first(self, cleared: Collection[str] = ()) -> Finding:
+        """What to attend to next, short of a pass. Work that is parked stays so, whatever else is wrong."""
+        shown = self.shown(cleared)
+        return next((found for found in shown if found.verb == "blocked"), shown[0])
+
 
 def next_action(judgement: Judgement, cleared: Collection[str] = ()) -> dict[str, Any]:
     """The next step, with a verb from tdd-cli's set."""
     verdict = judgement.verdict(cleared)
+    verb: Verb
     if verdict == "pass":
         verb, detail = "complete", "Nothing is left to prove."
     else:
-        first = judgement.shown(cleared)[0]
-        verb, detail = _verb(verdict, first), first.fix
+        first = judgement.first(cleared)
+        verb, detail = first.verb or _verb(verdict, first), first.fix
     return {
         "verb": verb,
         "detail": detail,
@@ -74,7 +83,7 @@ def next_action(judgement: Judgement, cleared: Collection[str] = ()) -> dict[str
     }
 
 
-def _verb(verdict: Verdict, first: Finding) -> str:
+def _verb(verdict: Verdict, first: Finding) -> Verb:
     if verdict == "error":
         return "resolve_blocker"
     if first.proof in ("red", "sensitive"):
@@ -98,7 +107,8 @@ def envelope(
         "result": {
             "verdict": judgement.verdict(cleared),
             "findings": [
-                found.model_dump(exclude={"key"}, exclude_none=True) for found in judgement.shown(cleared)
+                found.model_dump(exclude={"key", "verb"}, exclude_none=True)
+                for found in judgement.shown(cleared)
             ],
             "proofs": [proof.model_dump() for proof in judgement.proofs],
         },

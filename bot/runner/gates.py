@@ -16,6 +16,7 @@ from bot.runner import process
 from bot.runner.adapters.base import Suite
 from bot.runner.change.files import Change
 from bot.runner.dependents import touched_artifacts
+from bot.runner.git import Overlay
 from bot.runner.host import Command
 from bot.runner.patterns import matches
 from bot.runner.process import Finished
@@ -37,8 +38,8 @@ def leases(suites: list[Suite]) -> Iterator[None]:
 
 
 class Gates:
-    def __init__(self, change: Change, suites: list[Suite], tree: Tree) -> None:
-        self._change, self._tree = change, tree
+    def __init__(self, change: Change, suites: list[Suite], tree: Tree, overlay: Overlay) -> None:
+        self._change, self._tree, self._overlay = change, tree, overlay
         self._projects = [
             suite for suite in suites if suite.name == suite.owner and (tree.folder / suite.root).is_dir()
         ]
@@ -78,7 +79,7 @@ class Gates:
 
     def _run(self, command: str, root: str, declared: Mapping[str, str]) -> Finished:
         tree = self._tree
-        tree.switch({})
+        tree.switch(self._overlay)
         homes = (tree.installed.folder / folder for folder in (root, ""))
         programs = [str(home / folder) for home in homes for folder in (".venv/bin", "node_modules/.bin")]
         path = os.pathsep.join([*programs, tree.host.environment.get("PATH", "")])

@@ -1,8 +1,8 @@
 """All the evidence about one change, for the price of little more than one run of its suite."""
 
 from collections import Counter
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Collection, Iterator
+from contextlib import closing, contextmanager
 from typing import Any
 
 from bot.rules.config import CONFIG_PATH, WORKFLOW_PATH, Config, parse_config
@@ -49,15 +49,33 @@ def gather(
     progress: Progress = lambda _: None,
 ) -> Evidence:
     """Raises CannotJudge."""
+    with gathering(repository, base, head, config, host, draft=draft, progress=progress) as (evidence, _):
+        return evidence
+
+
+@contextmanager
+def gathering(
+    repository: Repository,
+    base: str,
+    head: str,
+    config: Config,
+    host: Host,
+    *,
+    draft: bool,
+    progress: Progress,
+    projects: Collection[str] = (),
+) -> Iterator[tuple[Evidence, Trial]]:
+    """The lab stays open for further experiments. `projects` run even if the change does not affect them."""
     suites = find_suites(repository, base, head, config)
     if not suites:
         raise CannotJudge(NO_TESTS.finding("This repository has no tests that tddbot recognises."))
     change = Change(repository, base, head, suites, config)
     source = Source(change)
     probes = Probes(source.edits)
-    running = affected(change)
+    reached = affected(change)
+    running = [suite for suite in suites if suite in reached or suite.owner in projects]
     with leases(running), closing(Lab(change, running, host)) as lab:
-        gates = Gates(change, running, lab.head.tree)
+        gates = Gates(change, running, lab.head.tree, {})
         gates.require_health()
         progress("Running the changed tests" if draft else "Running the whole suite on the head")
         at_load = all(adapter.probes_on_load for adapter in lab.head.adapters.values())
@@ -78,7 +96,7 @@ def gather(
         facts = _examine(trial, probes, draft, progress) if suite.complete else _interrupted(trial)
         facts |= {"gates": [] if draft else list(gates.failures()), "remarks": remark(change, source)}
         totals = _totals(suite, lab.suite_seconds)
-        return Evidence(base=base, head=head, draft=draft, files=_files(change), totals=totals, **facts)
+        yield Evidence(base=base, head=head, draft=draft, files=_files(change), totals=totals, **facts), trial
 
 
 def _examine(trial: Trial, probes: Probes, draft: bool, progress: Progress) -> dict[str, Any]:

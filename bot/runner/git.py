@@ -94,6 +94,9 @@ class Repository:
             self.git("read-tree", tree, index=index)
         return index
 
+    def has(self, commit: str) -> bool:
+        return bool(self.git("rev-parse", "--verify", "--quiet", f"{commit}^{{commit}}", allowed=1))
+
     def files(self, commit: str) -> dict[str, Entry]:
         if commit not in self._files:
             rows = (row.partition("\t") for row in self.paths("ls-tree", "-r", "--full-tree", commit))

@@ -47,10 +47,12 @@ class Folder(Mapping[str, bytes]):
 def find_suites(repository: Repository, base: str, head: str, config: Config) -> list[Suite]:
     if config.project:
         return [suite for name, project in config.project.items() for suite in _declared(name, project)]
-    found = _detect(repository, head)
+    found = _detect(repository, head, config)
     before, after = repository.files(base), repository.files(head)
     # A suite does not go away because the head has deleted its tests, or has put another beside them.
-    lost = [suite for suite in _detect(repository, base) if not _is_succeeded(suite, found, before, after)]
+    lost = [
+        suite for suite in _detect(repository, base, config) if not _is_succeeded(suite, found, before, after)
+    ]
     return [*found, *(_around(suite, found) for suite in lost)]
 
 
@@ -94,18 +96,18 @@ def _declared(name: str, project: Project) -> Iterator[Suite]:
         yield Suite(f"{name} {override.pattern}", project.model_copy(update=own), name, patterns[:index])
 
 
-def _detect(repository: Repository, commit: str) -> list[Suite]:
+def _detect(repository: Repository, commit: str, config: Config) -> list[Suite]:
     paths = [PurePosixPath(path) for path in repository.files(commit)]
     suites: list[Suite] = []
+    ratio = config.bot.baseline_max_failure_ratio
     for name in BUILT_IN:
         adapter = adapter_named(name)
         marked = {
             p.parent for p in paths if p.name in adapter.manifests and _NOT_PROJECTS.isdisjoint(p.parts)
         }
         for folder in [*sorted(marked, key=lambda folder: (len(folder.parts), folder)), PurePosixPath()]:
-            suite = Suite(
-                name if not folder.parts else f"{name} in {folder}", Project(root=str(folder), adapter=name)
-            )
+            project = Project(root=str(folder), adapter=name, baseline_max_failure_ratio=ratio)
+            suite = Suite(name if not folder.parts else f"{name} in {folder}", project)
             if suite.root.startswith(_rival_roots(suite, suites)):
                 continue
             suite, files = _around(suite, suites), Folder(repository, commit, suite.root)

@@ -16,6 +16,7 @@ from bot.github.webhooks import News
 from bot.ledger import directory, inbox
 from bot.ledger.database import open_database
 from bot.rules.signals import Mail
+from bot.server.phones import Phones
 from bot.server.settings import Settings
 
 
@@ -25,6 +26,7 @@ class Services:
     database: Engine
     app: App
     verifier: Verifier
+    phones: Phones
     clock: Callable[[], float] = time.time
     doorbell: threading.Event = field(default_factory=threading.Event)
     """Set when the inbox has something new."""
@@ -34,7 +36,7 @@ class Services:
         settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         app = App(settings.app_id, settings.private_key.get_secret_value(), settings.github_api_url)
         verifier = Verifier(settings.oidc_issuer or issuer_of(settings.github_api_url), settings.public_url)
-        return cls(settings, open_database(settings.database), app, verifier)
+        return cls(settings, open_database(settings.database), app, verifier, Phones(settings.phone_book))
 
     def transaction(self) -> AbstractContextManager[Connection]:
         return self.database.begin()

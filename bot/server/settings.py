@@ -10,6 +10,8 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from sqlalchemy import make_url
 from sqlalchemy.exc import ArgumentError
 
+from bot.server.phones import read_phone_book
+
 PREFIX = "TDDBOT_"
 
 
@@ -39,6 +41,10 @@ class Settings(BaseSettings):
         None, description="sqlite:///PATH or postgresql+psycopg://USER@HOST/NAME"
     )
     sweep_seconds: float = Field(120, ge=1, description="the seconds between looks for missed webhooks")
+    phones: SecretStr = Field(
+        SecretStr(""),
+        description="LOGIN=APPRISE_URL pairs with spaces between, as in olivia=ntfys://HOST/TOPIC",
+    )
 
     @field_validator("private_key")
     @classmethod
@@ -72,6 +78,16 @@ class Settings(BaseSettings):
         except (ArgumentError, ValueError):
             pass
         raise ValueError("not the address of a SQLite or PostgreSQL database")
+
+    @field_validator("phones")
+    @classmethod
+    def _reachable_phones(cls, pairs: SecretStr) -> SecretStr:
+        read_phone_book(pairs.get_secret_value())
+        return pairs
+
+    @property
+    def phone_book(self) -> dict[str, list[str]]:
+        return read_phone_book(self.phones.get_secret_value())
 
     @property
     def database(self) -> str:

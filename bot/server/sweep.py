@@ -13,6 +13,7 @@ from bot.ledger import directory, inbox, notes
 from bot.rules.commands import may_hold_commands
 from bot.rules.config import CONFIG_PATH, WORKFLOW_PATH
 from bot.rules.model import Model, digest
+from bot.rules.plan.mention import plan_named_in
 from bot.rules.records import Signal
 from bot.rules.signals import BranchMoved, Installed, Look, Mail, Poll, Said, SetupChanged, Sweep
 from bot.rules.units import Unit
@@ -104,8 +105,8 @@ def repository(services: Services, unit: Unit, signals: Sequence[Signal]) -> Non
         _notice_setup(services, repo)
     if any(isinstance(signal, Sweep) for signal in signals):
         with services.transaction() as db:
-            busy = directory.busy_units(db, unit.repository)
-        services.post([Mail(each, Poll()) for each in busy])
+            due = directory.due_units(db, unit.repository, services.clock())
+        services.post([Mail(each, Poll()) for each in due])
         _catch_up(services, repo)
 
 
@@ -143,6 +144,8 @@ def _catch_up(services: Services, repo: Repo) -> None:
             known = directory.summary_of(db, unit)
             if known != pull.summary and (pull.summary.open or (known and known.open)):
                 mail.append(Mail(unit, Look()))
+            elif pull.summary.open and (path := plan_named_in(pull.body or "")):
+                mail.append(Mail(unit, Look(), f"plan {unit} {digest(path)}"))
         inbox.post(db, mail, services.clock())
         notes.write(db, pulls_key, after_pulls)
         notes.write(db, comments_key, after_comments)

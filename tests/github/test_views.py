@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from bot.github import views
 from bot.github.markdown import prose
+from bot.github.rendering import render
 from bot.github.views import View
 from bot.rules.commands import commands_in
 from bot.rules.effects import Reply
@@ -28,7 +28,7 @@ PULL = Pull(number=7, head="a" * 40, base_branch="main", default_branch="main", 
 def shown(judgement, *events, pull=PULL):
     opening = (Observed(pull=pull), Opened(job="j"), Judged(job="j", judgement=judgement))
     entries = [Entry(1_800_000_000, event) for event in (*opening, *events)]
-    return View(fold(entries), pull, URL), entries
+    return View(fold(entries), pull, URL)
 
 
 def envelope_in(comment):
@@ -43,8 +43,8 @@ def test_two_thousand_failures_fit_and_the_totals_stay():
     red = ProvenPhase(
         phase="red", summary="2,000 fail.", tests=[Located(test=name, path="t.py") for name in names]
     )
-    view, entries = shown(Judgement(findings=findings, phases=[red]))
-    gate, comment, phase = view.gate(), view.status_comment(entries), view.phase("red")
+    view = shown(Judgement(findings=findings, phases=[red]))
+    gate, comment, phase = view.gate(), view.status_comment(), view.phase("red")
 
     assert max(len(text.encode()) for text in (gate.summary, gate.text, comment, phase.summary)) < 65_000
     assert (gate.conclusion, gate.title, len(gate.annotations)) == ("failure", "2,000 problems to fix", 50)
@@ -57,10 +57,8 @@ def test_two_thousand_failures_fit_and_the_totals_stay():
 
 def test_one_enormous_finding_is_still_shown():
     huge = "😀`@" * 100_000
-    view, entries = shown(
-        Judgement(findings=[FAILS.finding(huge, fix=huge, path=huge, test=huge, detail=huge)])
-    )
-    for text in (view.gate().summary, view.status_comment(entries)):
+    view = shown(Judgement(findings=[FAILS.finding(huge, fix=huge, path=huge, test=huge, detail=huge)]))
+    for text in (view.gate().summary, view.status_comment()):
         assert len(text.encode()) < 65_000
         assert "`new_test_fails`" in text
 
@@ -133,7 +131,7 @@ def test_no_text_can_mention_link_inject_or_command(text):
         proofs=[ProofResult(proof="red", status="held", summary=text)],
         phases=[ProvenPhase(phase="red", summary=text, tests=[Located(test=text, path=text)])],
     )
-    view, entries = shown(
+    view = shown(
         judgement,
         Asked(number=1, findings=[asks]),
         Answered(number=1, by="bob", words=text, choice="accept"),
@@ -142,9 +140,9 @@ def test_no_text_can_mention_link_inject_or_command(text):
         pull=PULL.model_copy(update={"base_branch": text}),
     )
     written = [
-        *(view.status_comment(entries), view.gate().summary, view.gate().text, view.phase("red").summary),
+        *(view.status_comment(), view.gate().summary, view.gate().text, view.phase("red").summary),
         *map(view.question_comment, view.state.questions.values()),
-        views.reply(Reply(said="1", to=Actor(login="x[bot]", bot=True), paragraphs=[text])),
+        render("reply", reply=Reply(said="1", to=Actor(login="x[bot]", bot=True), paragraphs=[text])),
     ]
     for markdown in written:
         assert commands_in(markdown) == []

@@ -8,11 +8,11 @@ import pytest
 from bot.rules.effects import Dispatch
 from bot.rules.findings import Code
 from bot.rules.people import Actor
+from bot.rules.pull.decide import Facts, decide
+from bot.rules.pull.standing import standing
 from bot.rules.records import Entry, Event, load
-from bot.rules.referee.decide import Facts, decide
 from bot.rules.referee.events import Judged, Pull, Shown
 from bot.rules.referee.fold import State, Turn, fold
-from bot.rules.referee.standing import standing
 from bot.rules.signals import Said
 from bot.rules.verdict import Judgement
 
@@ -57,8 +57,9 @@ class World:
         decide(turn, Facts(self.pull, said, ROLES), lambda: f"job {turn.now}")
         self.jobs |= {effect.job: self.pull for effect in turn.effects if isinstance(effect, Dispatch)}
         trial = self.state.trial
+        keys = tuple(found.key for found in standing(self.state, self.pull).raised)
         if trial and trial.judgement and trial.shown_at is None:
-            turn.record(Shown(job=trial.job, since=turn.now))
+            turn.record(Shown(job=trial.job, since=turn.now, keys=keys))
         self.entries += [Entry(turn.now, event) for event in turn.events]
         return turn
 

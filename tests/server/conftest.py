@@ -20,7 +20,7 @@ from tests.standin.project import shop_files
 
 
 class SteppedApp:
-    def __init__(self, github, folder):
+    def __init__(self, github, folder, **more):
         self.github, self.skipped = github, 0
         listener = socket.create_server(("127.0.0.1", 0))
         self.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
@@ -33,6 +33,7 @@ class SteppedApp:
             github_api_url=github.api_url,
             data_dir=folder,
             database_url=None,
+            **more,
         )
         self.services = replace(Services.open(settings), clock=lambda: time.time() + self.skipped)
         self._web = uvicorn.Server(
@@ -70,9 +71,15 @@ class SteppedApp:
 
 
 @pytest.fixture
-def app(tmp_path):
+def app_settings():
+    """For a test module to replace."""
+    return {}
+
+
+@pytest.fixture
+def app(tmp_path, app_settings):
     github = GitHub(tmp_path / "github")
-    app = SteppedApp(github, tmp_path / "data")
+    app = SteppedApp(github, tmp_path / "data", **app_settings)
     yield app
     github.close()
     app.close()

@@ -15,7 +15,7 @@ SWEEP_SECONDS = 2
 class Server:
     def __init__(self, github, folder, **settings):
         """Settings are named without their prefix, as in `sweep_seconds=60`."""
-        self.github, self.folder, self.port = github, folder, _free_port()
+        self.github, self.folder, self.port = github, folder, free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.process = None
         self.settings = {
@@ -81,6 +81,6 @@ class Server:
             return False
 
 
-def _free_port():
+def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]

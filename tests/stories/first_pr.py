@@ -1,5 +1,7 @@
 """A first pull request: red, green, a cheat that is caught, and a question that only an owner can answer."""
 
+from contextlib import nullcontext
+
 from bot.rules.config import CONFIG_PATH
 from tests.standin.project import CONFIG, SHOP, TEST_TOTAL
 from tests.stories.narrator import Narrator
@@ -23,6 +25,10 @@ SKIPPED = "import pytest\n" + TEST_TOTAL.replace("def test_an_empty", f"{SKIP}\n
 WITHOUT_RECEIPTS = DISCOUNTED.partition("\n\ndef receipt")[0]
 FEATURE = {"shop.py": DISCOUNTED, "tests/test_discount.py": TEST_DISCOUNT}
 CHEAT = {"shop.py": BREAKS_EMPTY_BASKETS, "tests/test_total.py": SKIPPED}
+
+
+def stage(folder):
+    return nullcontext(({}, ()))
 
 
 def play(repo):

@@ -1,10 +1,16 @@
 """Playing a job's part, and waiting for the App to have nothing left to do."""
 
 import sqlite3
+import tempfile
 from contextlib import closing
+from pathlib import Path
 
 from bot.rules.config import CONFIG_PATH
+from bot.rules.findings import CannotJudge
 from bot.rules.jobs import JobOrder, JobReport
+from bot.runner.examine import examine
+from bot.runner.git import Repository
+from bot.runner.host import Installed, LocalHost
 from tests.standin.project import CONFIG
 from tests.stories.evidence import evidence
 
@@ -35,6 +41,24 @@ def play(run, change):
     """Claim the job, and report what the runner saw of this change. Returns the job's order."""
     order = order_of(run)
     reported = run.report(report_for(order, change))
+    assert reported.status_code == 200, reported.text
+    run.finish()
+    return order
+
+
+def carry_out(run):
+    """Claim the job, and run the real runner on its commits, here and with no sandbox. Returns its order."""
+    order = order_of(run)
+    with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryDirectory() as installed:
+        repository, host = (
+            Repository(run.repo.git.folder, Path(scratch)),
+            LocalHost(Installed(Path(installed), ())),
+        )
+        try:
+            report = examine(repository, order, host, print)
+        except CannotJudge as error:
+            report = JobReport(outcome=error.finding)
+    reported = run.report(report)
     assert reported.status_code == 200, reported.text
     run.finish()
     return order

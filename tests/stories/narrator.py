@@ -20,14 +20,18 @@ class Narrator:
         self._chapters += 1
         print(f"\n{f'{self._chapters}. {title} ':─<{WIDTH}}", flush=True)
 
-    def push(self, message, files):
+    def push(self, message, files, onto=None, **opening):
         """The first push opens the pull request. Returns the gate, once it has concluded."""
         if self.pr:
-            self.pr.push(files, message)
+            self.pr.push(files, message, onto=onto)
         else:
-            self.pr = self._repo.open_pull(files, message)
-        _say(self.pr.author, f'pushes {self.pr.head[:7]}, "{message}": {", ".join(files)}')
+            self.pr = self._repo.open_pull(files, message, **opening)
+        pushes = "force-pushes" if onto else "pushes"
+        self.tell(self.pr.author, f'{pushes} {self.pr.head[:7]}, "{message}": {", ".join(files)}')
         return self.gate()
+
+    def tell(self, speaker, text):
+        _say(speaker, text)
 
     def gate(self, *states):
         gate = self.pr.gate(*states)
@@ -49,7 +53,8 @@ class Narrator:
 
 
 def _as_read(markdown):
-    shown = _OUT_OF_SIGHT.sub("", MarkdownIt().render(markdown))
+    shown = _OUT_OF_SIGHT.sub("", MarkdownIt().enable("table").render(markdown))
+    shown = re.sub(r"</t[dh]>\s*<t[dh]>", " | ", shown)
     return html.unescape(re.sub(r"<[^>]+>", "", re.sub(r"<li>\s*", "- ", shown)))
 
 

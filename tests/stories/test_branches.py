@@ -141,13 +141,12 @@ def test_a_writers_private_fork_runs_at_once_without_secrets_and_can_be_rerun(re
 
 def test_a_merge_group_is_judged_on_its_own_commit(repo):
     pull = judged(repo, "feature")
-    group = pull.enqueue()
-    assert play(repo.next_run(), "feature").head == group
-    assert repo.check(group, "tdd").conclusion == "success"
+    assert repo.check(pull.enqueue(), "tdd").conclusion == "success"
+    assert len(repo.runs) == 1, "the very same tree needs no second run"
 
     repo.push({"other.txt": "Merged meanwhile.\n"})
     group = pull.enqueue()
-    play(repo.next_run(), "skip")
+    assert play(repo.next_run(), "skip").head == group
     assert repo.check(group, "tdd").conclusion == "failure"
     assert (pull.gate().conclusion, len(pull.bot_comments)) == ("success", 1)
 

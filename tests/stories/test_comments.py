@@ -60,10 +60,11 @@ def test_a_reply_that_github_refuses_does_not_hold_up_the_command(repo):
     assert pull.gate().conclusion == "success"
 
 
-def test_an_answer_to_nothing_is_told_so(repo):
+def test_an_answer_with_nothing_parked_is_left_to_other_bots(repo):
     pull = judged(repo, "skip")
-    for command in ("/answer accept it hangs", "/answer Q1 accept"):
-        assert "No question is open" in say(pull, "bob", command)
+    answers = [pull.comment("bob", "/answer accept it hangs"), pull.comment("rita", "/answer Q1 42")]
+    settled(repo)
+    assert ([each.reactions for each in answers], len(pull.bot_comments)) == ([[], []], 1)
 
 
 def test_the_reaction_does_not_wait_for_the_work(repo):
@@ -74,7 +75,7 @@ def test_the_reaction_does_not_wait_for_the_work(repo):
     assert command.reactions == ["+1"]
 
 
-def test_a_review_gives_commands_but_clears_nothing(repo):
+def test_a_review_gives_commands_and_answers_but_clears_nothing(repo):
     pull = judged(repo, "removal", by="olivia")
     pull.review("bob", None)
     pull.review("bob", "Looks fine.\n/tdd status")
@@ -84,11 +85,16 @@ def test_a_review_gives_commands_but_clears_nothing(repo):
     in_thread = pull.comment_in_thread("bob", "/answer accept")
     settled(repo)
     assert in_thread.reactions == ["confused"]
-    assert sum("Post it as a new comment" in each.body for each in pull.bot_comments) == 2
+    assert "Post it as a new comment" in pull.bot_comment("@olivia That did not count").body
+    assert "Press “Accept Q1”" in pull.bot_comment("@bob That did not count").body
     assert pull.gate().conclusion == "action_required"
 
     assert pull.comment_in_thread("bob", "/tdd ask Why this line?").reaction() == "+1"
     assert "Why this line?" in pull.bot_comment("**Q2:**").body
+    assert (
+        pull.comment_in_thread("bob", "/answer Q2 It is needed\n/answer Q1 reject Keep it").reaction() == "+1"
+    )
+    assert '"words":"It is needed"' in pull.gate("failure").text
 
 
 def test_an_edit_that_overtakes_its_comment_does_not_cancel_the_command(repo):

@@ -9,17 +9,22 @@ from pathlib import Path
 from tests.standin.github import GitHub
 from tests.standin.project import NO_SANDBOX, sandbox_works, shop_files
 from tests.standin.server import Server
-from tests.stories import first_pr
+from tests.stories import first_pr, plan
 
-STORIES = {"first-pr": first_pr}
+STORIES = {"first-pr": first_pr, "plan": plan}
 
 
 def play(story, folder):
-    with closing(GitHub(folder / "github")) as github, closing(Server(github, folder / "server")) as server:
+    """A story may bring more than GitHub to its stage: settings for the server, and what it plays with."""
+    with (
+        story.stage(folder) as (settings, props),
+        closing(GitHub(folder / "github")) as github,
+        closing(Server(github, folder / "server", **settings)) as server,
+    ):
         server.start()
         repo = github.create_repo("acme/shop", shop_files(server.url) | story.FILES)
         try:
-            story.play(repo)
+            story.play(repo, *props)
             github.verify()
         except AssertionError as error:
             for log in (server.log, *(run.log for run in repo.runs[-1:])):

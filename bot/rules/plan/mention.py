@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 
-from bot.rules.commands import _in_prose, _lines
+from bot.rules.commands import in_prose, lines_of
 from bot.rules.plan.reading_ids import MAX_NAME_CHARACTERS, plan_path
 
 _LABEL = re.compile(
@@ -23,13 +23,13 @@ _PLACEHOLDER = re.compile(
 
 def plan_named_in(description: str) -> str | None:
     """The first that is in the writer's own prose, and names a file rather than an intention."""
-    lines = _lines(description)
+    lines = lines_of(description)
     starts = {
         index: found
         for index, line in enumerate(lines)
         if len(line) < 3 * MAX_NAME_CHARACTERS and (found := _LABEL.match(line))
     }
-    for index, quoted in _in_prose(lines, starts).items():
+    for index, quoted in in_prose(lines, starts).items():
         if not quoted and (
             value := _VALUE.fullmatch(lines[index][starts[index].end() :].strip().lstrip("*"))
         ):

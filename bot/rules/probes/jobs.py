@@ -36,7 +36,7 @@ class Probe(Model):
     path: str
     text: str = Field(repr=False)
     admitted: bool
-    """If not, it runs twice on the base and twice on the head. Else once on the head, and again if it fails."""
+    """If not, it runs twice on each side. Else it runs once on the head, and again if it fails."""
 
 
 class Bundle(Model):

@@ -22,6 +22,8 @@ class Inheritance(Model):
 
     excused: tuple[str, ...] = ()
     overridden: bool = False
+    judgement: Judgement | None = None
+    """The pull request's own, if the group has the very same tree."""
 
 
 class Pull(Model):
@@ -44,6 +46,8 @@ class Pull(Model):
     problem: Finding | None = None
     """Why no job could judge it."""
     queue: Inheritance | None = None
+    plan_named: str | None = None
+    """By a `Plan:` line in its description."""
 
     @property
     def summary(self) -> Summary:
@@ -111,10 +115,11 @@ class Judged(Event):
 
 
 class Shown(Event):
-    """People could read the verdict from this moment."""
+    """People could read the verdict, and the findings with these keys, from this moment."""
 
     job: str
     since: float
+    keys: tuple[str, ...]
 
 
 class Heard(Event):
@@ -124,7 +129,7 @@ class Heard(Event):
 
 
 class Approved(Event):
-    """A fork's code may run: one head, or every head if none is named."""
+    """A head may be judged, or every head of a fork if none is named."""
 
     by: str
     head: str | None

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Protocol, TypeVar, cast
 
-from bot.rules.questions import Addressed, Answered, Asked, Question, Withdrawn
+from bot.rules.questions import Addressed, Answered, Asked, PassedOn, Question, Reminded, Withdrawn
 from bot.rules.records import Effect, Entry, Event
 from bot.rules.referee.events import (
     Abandoned,
@@ -21,6 +22,15 @@ from bot.rules.referee.events import (
     Shown,
 )
 from bot.rules.verdict import Judgement
+
+
+class Part(Protocol):
+    """A later feature's own fold over the same ledger."""
+
+    def apply(self, entry: Entry) -> None: ...
+
+
+_P = TypeVar("_P", bound=Part)
 
 
 @dataclass
@@ -59,6 +69,15 @@ class State:
     approved: set[str | None] = field(default_factory=set)
     heard: dict[str, Heard] = field(default_factory=dict)
     proposals: int = 0
+    entries: list[Entry] = field(default_factory=list, repr=False)
+    _parts: dict[type[Part], Part] = field(default_factory=dict, repr=False, compare=False)
+
+    def part(self, kind: type[_P]) -> _P:
+        if kind not in self._parts:
+            self._parts[kind] = part = kind()
+            for entry in self.entries:
+                part.apply(entry)
+        return cast(_P, self._parts[kind])
 
     @property
     def running(self) -> Trial | None:
@@ -92,7 +111,18 @@ class State:
     def awaits_approval(self) -> bool:
         return bool(self.pull and self.pull.outsider and not self.approved & {None, self.pull.head})
 
+    @property
+    def awaits_advance(self) -> bool:
+        pull = self.pull
+        return bool(pull and not (pull.config.bot.auto or pull.queue or pull.head in self.approved))
+
     def apply(self, entry: Entry) -> None:
+        self.entries.append(entry)
+        for part in self._parts.values():
+            part.apply(entry)
+        self._apply(entry)
+
+    def _apply(self, entry: Entry) -> None:
         match event := entry.event:
             case Observed(pull=pull):
                 same_head = self.pull and self.pull.head == pull.head
@@ -108,19 +138,27 @@ class State:
                 self.decisions |= dict.fromkeys(event.keys, event)
             case Proposed() if self.trial:
                 self.trial.proposal, self.proposals = event, event.number
-            case Asked() | Addressed() | Answered() | Withdrawn():
+            case Asked() | Addressed() | Reminded() | PassedOn() | Answered() | Withdrawn():
                 self._apply_to_question(event, entry.at)
             case Abandoned() | Dispatched() | Claimed() | Judged() | Shown() | Overridden():
                 if self.trial and self.trial.job == event.job:
                     self._apply_to_trial(self.trial, event, entry.at)
 
-    def _apply_to_question(self, event: Asked | Addressed | Answered | Withdrawn, at: float) -> None:
+    def _apply_to_question(
+        self, event: Asked | Addressed | Reminded | PassedOn | Answered | Withdrawn, at: float
+    ) -> None:
         if isinstance(event, Asked):
             self.questions[event.number] = Question(event, at, self.pull.head if self.pull else "")
         question = self.questions[event.number]
         match event:
             case Addressed():
-                question.addressees = event.logins
+                question.rounds.append(event.logins)
+                question.addressees, question.was_reminded = question.rounds[0], False
+                question.paged_at = at if event.logins else None
+            case Reminded():
+                question.was_reminded, question.paged_at = True, at
+            case PassedOn():
+                question.paged_at = None
             case Answered():
                 question.answer = event
                 self.decisions |= dict.fromkeys(question.keys, event)
@@ -139,8 +177,8 @@ class State:
             case Judged() if trial.judgement is None:
                 trial.judgement, trial.report = event.judgement, event.report
             case Shown() if trial.judgement:
-                trial.shown_at = event.since
-                self.shown_at = {found.key: event.since for found in trial.judgement.findings} | self.shown_at
+                trial.shown_at = trial.shown_at or event.since
+                self.shown_at = dict.fromkeys(event.keys, event.since) | self.shown_at
             case Overridden():
                 trial.override = event
 

@@ -7,13 +7,17 @@ from bot.rules.referee.fold import State
 from bot.rules.verdict import Judgement
 
 
-def inheritance(member: State) -> Inheritance:
+def inheritance(member: State, same_tree: bool) -> Inheritance:
     trial, cleared = member.trial, member.cleared
     if trial is None or trial.judgement is None:
         return Inheritance()
     excused = [found for found in trial.judgement.findings if trial.override or found.key in cleared]
     unjudged = trial.judgement.problem or trial.judgement.unfinished
-    return Inheritance(excused=tuple(map(_place, excused)), overridden=bool(trial.override and unjudged))
+    return Inheritance(
+        excused=tuple(map(_place, excused)),
+        overridden=bool(trial.override and unjudged),
+        judgement=trial.judgement if same_tree and not unjudged else None,
+    )
 
 
 def for_merge_group(judgement: Judgement, inherited: Inheritance) -> Judgement:

@@ -1,13 +1,17 @@
 """One command as its handler sees it, and the trust rules that handlers share."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 
 from bot.rules.commands import MAX_TEXT_CHARACTERS, Typed
+from bot.rules.effects import Address
 from bot.rules.people import Role
+from bot.rules.questions import Asked
 from bot.rules.referee.events import Pull
 from bot.rules.referee.fold import State, Turn
 from bot.rules.signals import Said
+
+MAX_OPEN_QUESTIONS = 10
 
 
 class Refusal(Exception):
@@ -24,6 +28,8 @@ class Command:
     needs_person: bool = False
     options: tuple[str, ...] | None = None
     """All that may follow its name, or None if it takes free text."""
+    spellings: tuple[str, ...] = ()
+    """tdd-cli's two words for it."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +39,8 @@ class Request:
     said: Said
     typed: Typed
     role: Role
+    files: Mapping[str, bytes | None] = field(default_factory=dict)
+    """Those of the head that commands name."""
 
     @property
     def state(self) -> State:
@@ -57,6 +65,19 @@ class Request:
             return self.by_button
         did = "opened" if self.login.lower() == self.pull.author.lower() else "pushed to"
         raise Refusal(f"You {did} this pull request, so you cannot clear its findings. Ask another reviewer.")
+
+
+def ask(request: Request, text: str) -> int:
+    """Park the pull request on a question in someone's own words, and return its number."""
+    waiting = request.state.open_questions
+    if same := next((each for each in waiting if each.asked.text == text), None):
+        raise Refusal(f"That is {same.label}, which is still open.")
+    if len(waiting) >= MAX_OPEN_QUESTIONS:
+        raise Refusal(f"{len(waiting)} questions are open already. Wait for an answer.")
+    number = len(request.state.questions) + 1
+    request.turn.record(Asked(number=number, text=text, by=request.login))
+    request.turn.effects.append(Address(question=number))
+    return number
 
 
 def required(text: str, what: str, usage: str) -> str:

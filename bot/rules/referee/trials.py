@@ -6,7 +6,6 @@ from bot.rules.app_problems import JOB_LOST
 from bot.rules.config import WORKFLOW_PATH
 from bot.rules.effects import Cancel, Dispatch
 from bot.rules.findings import Finding
-from bot.rules.jobs import JobOrder
 from bot.rules.model import Model
 from bot.rules.referee.events import Abandoned, Claimed, Judged, Opened, Pull
 from bot.rules.referee.fold import State, Trial, Turn
@@ -51,11 +50,13 @@ class Unwanted(Exception):
     """The job is another run's, or is over."""
 
 
-def start(turn: Turn, pull: Pull, job: str) -> None:
+def start(turn: Turn, pull: Pull, job: str, problem: Finding | None) -> None:
     abandon(turn)
     turn.record(Opened(job=job))
-    if pull.problem:
-        give_up(turn, job, pull.problem)
+    if problem:
+        give_up(turn, job, problem)
+    elif pull.queue and pull.queue.judgement:
+        turn.record(Judged(job=job, judgement=pull.queue.judgement))
     else:
         turn.effects.append(Dispatch(job=job))
 
@@ -95,21 +96,13 @@ def _why_lost(trial: Trial, seen: Sighting, now: float) -> str | None:
     return "GitHub did not take the job." if now > trial.opened_at + SECONDS_TO_DISPATCH else None
 
 
-def claim(turn: Turn, job: str, who: Identity, app_login: str) -> JobOrder:
+def claim(turn: Turn, job: str, who: Identity, app_login: str) -> Trial:
     trial = _trial_for(turn.state, job, who, app_login)
     if trial.judgement:
         raise Unwanted("The job is over.")
     if trial.claimed_at is None:
         turn.record(Claimed(job=job, run=who.run_id))
-    pull = trial.pull
-    return JobOrder(
-        pull=pull.number,
-        base=pull.merge_base,
-        head=pull.head,
-        config=pull.config,
-        fork=pull.fork,
-        draft=pull.draft,
-    )
+    return trial
 
 
 def held_by(state: State, job: str, who: Identity, app_login: str) -> Trial:

@@ -44,10 +44,15 @@ def confirm(sides: Sides, suspects: Mapping[Claim, list[Suspect]]) -> dict[Claim
 
 def still_differing(sides: Sides, witnesses: Mapping[Claim, Witness]) -> dict[Claim, Witness]:
     """Without those on which this base is seen to agree with the head."""
-    answers = sides.play("base", [[Play(one.script, 1)] for one in witnesses.values()])
+    # The steps after the difference may use what only the head has.
+    scripts = [script(*one.script.items[: one.difference.step + 1]) for one in witnesses.values()]
+    batches = [[Play(one)] for one in scripts]
+    rows = zip(
+        witnesses.items(), scripts, sides.play("base", batches), sides.play("head", batches), strict=True
+    )
     kept = {}
-    for (claim, one), (answer,) in zip(witnesses.items(), answers, strict=True):
-        found = one.search.judge(one.script, answer, one.new)
+    for (claim, one), played, (old,), (new,) in rows:
+        found = one.search.judge(played, old, new)
         if found.differences or not found.is_compared:
             kept[claim] = one
     return kept

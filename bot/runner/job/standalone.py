@@ -63,7 +63,7 @@ def _order(event: Mapping[str, Any], work: Workspace) -> JobOrder:
 
 
 def _judge(order: JobOrder, author: str, work: Workspace) -> Judgement:
-    outcome = work.examine(order)
+    outcome = work.examine(order).outcome
     if isinstance(outcome, Finding):
         return Judgement(problem=outcome)
     return judge(outcome, order.config, by_agent=is_agent(author, order.config.bot.agents))

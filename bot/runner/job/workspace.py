@@ -2,29 +2,23 @@
 
 import json
 import tempfile
-import traceback
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
-from bot.rules.evidence import Evidence
-from bot.rules.findings import CannotJudge, Finding
-from bot.rules.job_problems import JOB_CRASHED
-from bot.rules.jobs import JobOrder
-from bot.runner.gather import gather
+from bot.rules.findings import CannotJudge
+from bot.rules.jobs import JobOrder, JobReport
+from bot.runner.examine import examine
 from bot.runner.git import Repository
 from bot.runner.job.fetch import Remote
-from bot.runner.job.host import SandboxHost
 from bot.runner.job.log import log
-from bot.runner.job.sandbox import Sandbox
+from bot.runner.job.prepare import prepare, problem_of
 from bot.runner.job.settings import setting
 from bot.runner.job.variables import Variables
-from bot.runner.suites import find_suites
 
 # The fields of a report that quote what the repository's code printed.
-_QUOTING = {"message", "detail", "output"}
-_TRACEBACK_CHARACTERS = 4000
+_QUOTING = {"message", "detail", "output", "unloaded"}
 
 
 class Workspace:
@@ -32,7 +26,6 @@ class Workspace:
         self._environment, self._folder = environment, folder
         github, name = setting(environment, "GITHUB_SERVER_URL"), setting(environment, "GITHUB_REPOSITORY")
         token = setting(environment, "TDDBOT_TOKEN")
-        self._name = name.rpartition("/")[2]
         self.remote = Remote(f"{github}/{name}.git", token, folder / "git", environment)
 
     @cached_property
@@ -40,32 +33,24 @@ class Workspace:
         """What the remote has fetched."""
         return Repository(self.remote.git_dir, self._folder / "scratch")
 
-    def examine(self, order: JobOrder) -> Evidence | Finding:
+    def examine(self, order: JobOrder) -> JobReport:
         """Whatever goes wrong comes back as a finding, so that the pull request hears of it."""
         variables = Variables()
         try:
             variables = Variables.granted(order, self._environment)
-            return _masked(self._gather(order, variables), variables)
-        except CannotJudge as error:
-            problem = error.finding
+            host = prepare(self._environment, self.remote, order, variables)
+            self._fetch_frozen(order)
+            return _masked(examine(self.repository, order, host, log), variables)
         except Exception as error:
-            trace = variables.mask(traceback.format_exc())[-_TRACEBACK_CHARACTERS:]
-            problem = JOB_CRASHED.finding(f"The runner stopped on {type(error).__name__}.", detail=trace)
-        return _masked(problem, variables)
+            return JobReport(outcome=problem_of(error, variables))
 
-    def _gather(self, order: JobOrder, variables: Variables) -> Evidence:
-        sandbox = Sandbox.open(self._environment, self._folder)
-        log(f"Fetching {order.base[:7]} and {order.head[:7]}")
-        self.remote.fetch(order.base, order.head)
-        # A fork could name any private repository that the token reads, and print it from a test.
-        self.remote.fetch_submodules([order.base, order.head], with_token=not order.fork)
-        projects = [
-            suite.project for suite in find_suites(self.repository, order.base, order.head, order.config)
-        ]
-        host = SandboxHost(sandbox, self.repository, order, variables, self._name, projects)
-        return gather(
-            self.repository, order.base, order.head, order.config, host, draft=order.draft, progress=log
-        )
+    def _fetch_frozen(self, order: JobOrder) -> None:
+        """A force-push takes them off the branch. GitHub keeps them, but only for a while."""
+        steering = order.plan.steering.values() if order.plan else ()
+        for commit in {each.frozen.commit for each in steering if each.frozen}:
+            with suppress(CannotJudge):
+                if not self.repository.has(commit):
+                    self.remote.fetch(commit)
 
 
 @contextmanager
@@ -76,7 +61,7 @@ def workspace(environment: Mapping[str, str]) -> Iterator[Workspace]:
         yield Workspace(environment, Path(folder))
 
 
-def _masked(outcome: Evidence | Finding, variables: Variables) -> Evidence | Finding:
+def _masked(report: JobReport, variables: Variables) -> JobReport:
     """Without secrets, and without the lone surrogates that stand for bytes which are not UTF-8."""
 
     def mask(fields: dict[str, object]) -> dict[str, object]:
@@ -85,5 +70,5 @@ def _masked(outcome: Evidence | Finding, variables: Variables) -> Evidence | Fin
             for name, value in fields.items()
         }
 
-    text = json.dumps(outcome.model_dump(), ensure_ascii=False, default=list).encode(errors="replace")
-    return type(outcome).model_validate(json.loads(text, object_hook=mask))
+    text = json.dumps(report.model_dump(), ensure_ascii=False, default=list).encode(errors="replace")
+    return JobReport.model_validate(json.loads(text, object_hook=mask))

@@ -5,7 +5,7 @@ from itertools import islice
 
 from bot.github.repository import Repo
 from bot.rules.codeowners import CODEOWNERS_PATHS, code_owners
-from bot.rules.people import WRITERS, Actor, bare, why_not_a_person
+from bot.rules.people import WRITERS, Actor, among, bare, why_not_a_person
 from bot.rules.questions import Question
 from bot.rules.referee.events import Pull
 
@@ -14,9 +14,12 @@ _MAX_CANDIDATES = 20
 
 
 def answerers(repo: Repo, pull: Pull, question: Question, installer: str | None) -> tuple[str, ...]:
-    """The first group in which anyone is allowed to answer."""
+    """The first group with anyone who is allowed to answer, and has not been asked."""
+    asked = [login for logins in question.rounds for login in logins]
     for group in _groups(repo, pull, question, installer):
-        logins = dict.fromkeys(map(bare, islice(group, _MAX_CANDIDATES)))
+        logins = dict.fromkeys(
+            bare(each) for each in islice(group, _MAX_CANDIDATES) if not among(each, asked)
+        )
         if allowed := tuple(
             islice((each for each in logins if _may_answer(repo, pull, question, each)), MAX_MENTIONS)
         ):
@@ -25,7 +28,7 @@ def answerers(repo: Repo, pull: Pull, question: Question, installer: str | None)
 
 
 def _groups(repo: Repo, pull: Pull, question: Question, installer: str | None) -> Iterator[Iterable[str]]:
-    yield pull.config.bot.owners
+    yield from ([owner] for owner in pull.config.bot.owners[:_MAX_CANDIDATES])
     yield pull.assignees
     yield [pull.author]
     text = next((text for path in CODEOWNERS_PATHS if (text := repo.file(path)) is not None), b"")

@@ -13,9 +13,10 @@ from bot.github.views import View
 from bot.ledger import directory, outbox
 from bot.rules.app_problems import ACCESS_REFUSED
 from bot.rules.commands import commands_in
-from bot.rules.effects import React, Reply
+from bot.rules.effects import React
+from bot.rules.pull.decide import Facts, decide, paths_to_read
+from bot.rules.pull.paging import next_due
 from bot.rules.records import Effect, Signal
-from bot.rules.referee.decide import Facts, decide
 from bot.rules.referee.events import Pull, Shown
 from bot.rules.signals import (
     BranchMoved,
@@ -33,6 +34,7 @@ from bot.server.referee import observe
 from bot.server.referee.book import Book
 from bot.server.referee.errands import carry_out
 from bot.server.referee.publish import Publisher
+from bot.server.referee.telling import TELLING
 from bot.server.services import Services
 
 _S = TypeVar("_S", bound=Signal)
@@ -82,6 +84,7 @@ def _attend(book: Book, repo: Repo, pull: Pull, signals: Sequence[Signal]) -> No
         else None,
         setup_changed=bool(_of(SetupChanged, signals)),
     )
+    facts = replace(facts, files={path: _plan(repo, path, pull) for path in paths_to_read(book.state, facts)})
     publisher, failures, begun = Publisher(book, repo, pull.number), list[Exception](), set[int]()
 
     def run_errands(wanted: Callable[[Effect], bool]) -> bool:
@@ -101,18 +104,25 @@ def _attend(book: Book, repo: Repo, pull: Pull, signals: Sequence[Signal]) -> No
     take_turn(facts)
     run_errands(lambda effect: isinstance(effect, React))
     # An errand or a report may have added events, and only a state that has been decided on is shown.
-    while run_errands(lambda effect: not isinstance(effect, Reply)):
+    while run_errands(lambda effect: not isinstance(effect, TELLING)):
         take_turn(Facts(pull))
     _show(publisher, pull, {each.comment for each in _of(Tampered, signals)}, failures)
-    # Last, since a reply may name a button that the check has only just been given.
-    run_errands(lambda effect: isinstance(effect, Reply))
+    run_errands(lambda effect: isinstance(effect, TELLING))
     if failures:
         raise failures[0]
     # A refusal can pass by itself, as when a commit is too new to be found, so the sweep looks again.
     shut_out = pull.open and pull.problem and pull.problem.code == ACCESS_REFUSED.name
     if book.state.running is None and not shut_out:
         with book.services.transaction() as db:
-            directory.rest(db, book.unit)
+            directory.rest(db, book.unit, next_due(book.state, pull))
+
+
+def _plan(repo: Repo, path: str, pull: Pull) -> bytes | None:
+    try:
+        return repo.file(path, pull.head)
+    except Refused:
+        # As for a file past GitHub's limit. To have no plan to read is never a pass.
+        return None
 
 
 def _show(publisher: Publisher, pull: Pull, tampered: set[int], failures: list[Exception]) -> None:
@@ -121,8 +131,9 @@ def _show(publisher: Publisher, pull: Pull, tampered: set[int], failures: list[E
     with _noting(failures):
         if pull.open:
             publisher.checks(pull.head, pull.check_name)
-        if trial and trial.judgement and trial.shown_at is None:
-            book.turn(lambda turn: turn.record(Shown(job=trial.job, since=since)))
+        keys = tuple(found.key for found in view.now.raised if found.key not in book.state.shown_at)
+        if trial and trial.judgement and (trial.shown_at is None or keys):
+            book.turn(lambda turn: turn.record(Shown(job=trial.job, since=since, keys=keys)))
     if not pull.queue:
         with _noting(failures):
             publisher.comments(view, tampered)
@@ -157,8 +168,8 @@ def _may_have_changed(book: Book, repo: Repo, signals: Sequence[Signal]) -> bool
 
 def _has_loose_ends(book: Book, signals: Sequence[Signal]) -> bool:
     with book.services.transaction() as db:
-        busy = book.unit in directory.busy_units(db, book.unit.repository)
-    return busy or bool(book.state.pull and _of(Tampered, signals))
+        is_due = book.unit in directory.due_units(db, book.unit.repository, book.services.clock())
+    return is_due or bool(book.state.pull and _of(Tampered, signals))
 
 
 def _of(kind: type[_S], signals: Sequence[Signal]) -> list[_S]:

@@ -1,12 +1,11 @@
 """One unit's ledger, read as a state and written in turns."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeVar
 
 from bot.ledger import directory, events, inbox, outbox
-from bot.rules.records import Entry
 from bot.rules.referee.fold import State, Turn, fold
 from bot.rules.signals import Mail, Poll
 from bot.rules.units import Unit
@@ -18,18 +17,17 @@ _MAX_RACES = 20
 
 @dataclass
 class Book:
-    """`state` and `entries` are as of the last read or turn."""
+    """`state` is as of the last read or turn."""
 
     services: Services
     unit: Unit
     state: State
-    entries: Sequence[Entry]
 
     @classmethod
     def open(cls, services: Services, unit: Unit) -> "Book":
         with services.transaction() as db:
             entries = events.read(db, unit).entries
-        return cls(services, unit, fold(entries), entries)
+        return cls(services, unit, fold(entries))
 
     def turn(self, decide: Callable[[Turn], _T], *, wake: bool = False) -> _T:
         """Decide on the newest state, and commit events and effects together. `wake` asks for a settle."""
@@ -50,8 +48,5 @@ class Book:
                 directory.file(db, self.unit, turn.state.pull.summary)
                 inbox.post(db, [Mail(self.unit, Poll())] if wake else [], turn.now)
             self.services.doorbell.set()
-        self.state, self.entries = (
-            turn.state,
-            [*chain.entries, *(Entry(turn.now, each) for each in turn.events)],
-        )
+        self.state = turn.state
         return result

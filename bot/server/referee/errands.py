@@ -2,20 +2,21 @@
 
 import structlog
 
-from bot.github import actions, comments, views
+from bot.github import actions, comments
 from bot.github.client import Refused
 from bot.ledger import notes
 from bot.ledger.outbox import Errand
 from bot.rules.app_problems import DISPATCH_REFUSED, WORKFLOW_MISSING
 from bot.rules.config import WORKFLOW_PATH
-from bot.rules.effects import Address, Cancel, Dispatch, React, Release, Reply
+from bot.rules.effects import Address, Cancel, Dispatch, React, Release
 from bot.rules.findings import Finding
-from bot.rules.questions import Addressed
+from bot.rules.pull.paging import address
 from bot.rules.referee import trials
 from bot.rules.referee.events import Dispatched
 from bot.rules.units import Unit
 from bot.server.referee.answerers import answerers
 from bot.server.referee.publish import Publisher
+from bot.server.referee.telling import tell
 from bot.server.sweep import Installer
 
 _log = structlog.get_logger()
@@ -34,10 +35,10 @@ def carry_out(errand: Errand, publisher: Publisher) -> None:
                 publisher.checks(effect.head, effect.name, effect)
             case Address():
                 _address(effect.question, publisher)
-            case Reply():
-                publisher.comment(f"reply to {effect.said}", views.reply(effect))
             case React():
                 comments.react(repo, effect)
+            case _:
+                tell(errand, publisher)
     except Refused as refusal:
         # A locked conversation or a deleted comment must not hold up the verdicts after it.
         _log.warning("effect refused", unit=str(publisher.book.unit), effect=effect.kind, error=str(refusal))
@@ -85,4 +86,4 @@ def _address(number: int, publisher: Publisher) -> None:
     except Refused as refusal:
         _log.warning("nobody to mention", unit=str(book.unit), error=str(refusal))
         logins = ()
-    book.turn(lambda turn: turn.record(Addressed(number=number, logins=logins)))
+    book.turn(lambda turn: address(turn, number, logins))

@@ -9,8 +9,9 @@ from bot.ledger import directory
 from bot.rules.app_problems import JUDGE_CRASHED
 from bot.rules.findings import Finding
 from bot.rules.jobs import JobOrder, JobReport
+from bot.rules.pull.orders import order_for, record_report, why_unusable
 from bot.rules.referee import trials
-from bot.rules.referee.events import Judged, Pull
+from bot.rules.referee.events import Pull
 from bot.rules.referee.fold import Turn
 from bot.rules.referee.proofs.judge import judge
 from bot.rules.referee.trials import Foreign, Identity, Unwanted
@@ -29,7 +30,7 @@ class Unreadable(Exception):
 
 def claim(services: Services, job: str, who: Identity) -> JobOrder:
     def take(turn: Turn) -> JobOrder:
-        order = trials.claim(turn, job, who, services.app.login)
+        order = order_for(turn.state, trials.claim(turn, job, who, services.app.login))
         with services.transaction() as db:
             if not directory.bind(db, who.run_id, job):
                 raise Unwanted("This run holds another job.")
@@ -41,12 +42,13 @@ def claim(services: Services, job: str, who: Identity) -> JobOrder:
 def report(services: Services, job: str, who: Identity, body: bytes) -> None:
     book, digest = _book(services, job, who), hashlib.sha256(body).hexdigest()
     trial = trials.held_by(book.state, job, who, services.app.login)
-    judgement = trial.judgement or _judged(body, trial.pull)
+    told = _read(body, order_for(book.state, trial))
+    judgement = trial.judgement or _judged(told, trial.pull)
 
     def record(turn: Turn) -> bool:
         held = trials.held_by(turn.state, job, who, services.app.login)
         if held.judgement is None:
-            turn.record(Judged(job=job, judgement=judgement, report=digest))
+            record_report(turn, job, told, judgement, digest)
         elif held.report != digest:
             raise Unwanted("The job is over.")
         return bool(turn.events)
@@ -64,18 +66,22 @@ def _book(services: Services, job: str, who: Identity) -> Book:
     return Book.open(services, unit)
 
 
-def _judged(body: bytes, pull: Pull) -> Judgement:
+def _read(body: bytes, order: JobOrder) -> JobReport:
     try:
-        outcome = JobReport.model_validate_json(body).outcome
+        told = JobReport.model_validate_json(body)
     except ValidationError as error:
         fault = error.errors()[0]
         raise Unreadable(
             f"This is not a report: {fault['msg']} at {'.'.join(map(str, fault['loc']))[:200]}."
         ) from None
-    if isinstance(outcome, Finding):
+    if reason := why_unusable(told, order):
+        raise Unreadable(reason)
+    return told
+
+
+def _judged(told: JobReport, pull: Pull) -> Judgement:
+    if isinstance(outcome := told.outcome, Finding):
         return Judgement(problem=outcome)
-    if (outcome.base, outcome.head) != (pull.merge_base, pull.head):
-        raise Unreadable("The evidence is about other commits than the job's.")
     try:
         return judge(outcome, pull.config, by_agent=pull.by_agent)
     except Exception as error:

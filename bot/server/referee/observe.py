@@ -10,11 +10,12 @@ from bot.rules.app_problems import ACCESS_REFUSED, MEMBER_NOT_PASSED
 from bot.rules.config import CONFIG_PATH, Config, parse_config
 from bot.rules.findings import CannotJudge, Finding
 from bot.rules.people import WRITERS
+from bot.rules.plan.mention import plan_named_in
 from bot.rules.problems import NO_MERGE_BASE
+from bot.rules.pull.standing import standing
 from bot.rules.referee.events import Pull
 from bot.rules.referee.fold import State
 from bot.rules.referee.queue import inheritance
-from bot.rules.referee.standing import standing
 from bot.rules.signals import Enqueued
 
 
@@ -32,6 +33,7 @@ def pull_request(
         default_branch=found.base.repo.default_branch,
         assignees=tuple(each.login for each in found.assignees or ()),
         fork=found.fork,
+        plan_named=plan_named_in(found.body or ""),
     )
     if not pull.open:
         return pull
@@ -65,6 +67,12 @@ def merge_group(repo: Repo, group: Enqueued, member: State) -> Pull:
     config, problem = _config(repo, member.pull.config if member.pull else Config())
     if member.pull is None or standing(member, member.pull).status != "pass":
         problem = problem or MEMBER_NOT_PASSED.finding(f"Pull request {group.member} has not passed.")
+    same_tree = (
+        not problem
+        and member.pull is not None
+        and member.pull.config == config
+        and repo.tree(member.pull.head) == repo.tree(group.head)
+    )
     return Pull(
         number=group.member,
         head=group.head,
@@ -76,7 +84,7 @@ def merge_group(repo: Repo, group: Enqueued, member: State) -> Pull:
         fork=member.pull.fork if member.pull else True,
         config=config,
         problem=problem,
-        queue=inheritance(member),
+        queue=inheritance(member, same_tree),
     )
 
 

@@ -15,7 +15,7 @@ from bot.github.views import View
 from bot.ledger import directory, notes
 from bot.rules.effects import Release
 from bot.rules.model import Model, digest
-from bot.rules.referee.standing import WORST_FIRST
+from bot.rules.pull.standing import WORST_FIRST
 from bot.rules.verdict import Phase
 from bot.server.referee.book import Book
 
@@ -50,7 +50,7 @@ class Publisher:
 
     def comments(self, view: View, tampered: Collection[int]) -> None:
         """The status comment waits for something to say, since only its first text is sent by e-mail."""
-        text = view.status_comment(self.book.entries)
+        text = view.status_comment()
         self.comment("status", text, tampered, create=view.pull.open and view.now.status != "pending")
         for question in view.state.questions.values():
             if question.addressees is not None:
@@ -90,7 +90,17 @@ class Publisher:
             if state.pull and state.pull.open and (state.pull.head, state.pull.check_name) == (head, name)
         ]
 
+    def link_to(self, name: str) -> str:
+        """To one of the App's comments."""
+        with self.book.services.transaction() as db:
+            shown = notes.read(db, ShownComment, f"{self.book.unit} {name}")
+        return f"{self.repo.url}/pull/{self.number}" + (
+            f"#issuecomment-{shown.id}" if shown and shown.id else ""
+        )
+
     def _phases(self, view: View, contested: bool) -> None:
+        for commit, proof in view.cycle_checks():
+            self._check(commit, proof)
         for phase in get_args(Phase):
             if check := view.phase(phase):
                 self._check(view.pull.head, check, contested)

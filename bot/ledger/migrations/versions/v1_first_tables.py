@@ -52,7 +52,8 @@ def upgrade() -> None:
         Column("unit", Text, primary_key=True),
         Column("repository", BigInteger, nullable=False),
         *_texts("head", "base_branch"),
-        *(Column(name, Boolean, nullable=False) for name in ("draft", "open", "busy")),
+        *(Column(name, Boolean, nullable=False) for name in ("draft", "open")),
+        Column("due_at", Double),
     )
     op.create_index("units_by_head", "units", ["repository", "head"])
     op.create_table(
@@ -61,6 +62,12 @@ def upgrade() -> None:
         Column("installation", BigInteger, nullable=False, index=True),
         *_texts("name"),
         Column("seen_at", Double, nullable=False),
+    )
+    op.create_table(
+        "vault",
+        Column("repository", BigInteger, primary_key=True, autoincrement=False),
+        Column("hash", Text, primary_key=True),
+        *_texts("body"),
     )
     op.create_table("runs", _github_id(), *_texts("job"))
     op.create_table("notes", Column("key", Text, primary_key=True), *_texts("body"))

@@ -1,20 +1,23 @@
 """The commands of a pull request, and who may give them."""
 
 import difflib
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 
-from bot.rules.commands import Typed, commands_in
-from bot.rules.effects import Address, React, Reply
+from bot.rules.commands import Typed, commands_in, first_word
+from bot.rules.effects import Present, React, Reply, Report
 from bot.rules.people import WRITERS, Role, among, why_not_a_person
-from bot.rules.questions import Asked
-from bot.rules.referee import clearing, trials
+from bot.rules.plan import commands as plan
+from bot.rules.plan.fold import Planning
+from bot.rules.pull import clearing
+from bot.rules.pull.standing import standing
+from bot.rules.referee import trials
 from bot.rules.referee.events import Approved, Heard, Pull
 from bot.rules.referee.fold import Turn
-from bot.rules.referee.request import Command, Refusal, Request, required
-from bot.rules.referee.standing import standing
+from bot.rules.referee.request import Command, Refusal, Request, ask, required
 from bot.rules.signals import Said
 
 MAX_COMMANDS = 10
-MAX_OPEN_QUESTIONS = 10
 MAX_REPLIES_TO_STRANGERS = 3
 """Refusals written to one bot or outsider on one pull request, so that neither can keep the App talking."""
 _ASK_USAGE = "/tdd ask QUESTION"
@@ -22,12 +25,17 @@ _ASK_USAGE = "/tdd ask QUESTION"
 
 def _advance(request: Request) -> list[str] | None:
     state, head = request.state, request.pull.head
+    if paused := state.part(Planning).paused:
+        raise Refusal(f"{paused.by} paused this. A person comments `/tdd resume`.")
     if state.awaits_approval:
         _require_head_seen(request)
         request.turn.record(Approved(by=request.login, head=head))
+    elif state.awaits_advance:
+        request.turn.record(Approved(by=request.login, head=head))
+    has_closed = plan.close_finished_cycle(request)
     if "--retry" in request.typed.words or (state.trial and state.trial.stalled):
         trials.abandon(request.turn)
-    elif state.trial and state.trial.judgement:
+    elif state.trial and state.trial.judgement and not has_closed:
         return [*_status(request), "To run the tests again, comment `/tdd advance --retry`."]
     return None
 
@@ -51,15 +59,11 @@ def _status(request: Request) -> list[str]:
 
 
 def _ask(request: Request) -> None:
-    text = required(request.typed.text, "your question", _ASK_USAGE)
-    waiting = request.state.open_questions
-    if same := next((each for each in waiting if each.asked.text == text), None):
-        raise Refusal(f"That is {same.label}, which is still open.")
-    if len(waiting) >= MAX_OPEN_QUESTIONS:
-        raise Refusal(f"{len(waiting)} questions are open already. Wait for an answer.")
-    number = len(request.state.questions) + 1
-    request.turn.record(Asked(number=number, text=text, by=request.login))
-    request.turn.effects.append(Address(question=number))
+    ask(request, required(request.typed.text, "your question", _ASK_USAGE))
+
+
+def _present(report: Report) -> Callable[[Request], None]:
+    return lambda request: request.turn.effects.append(Present(said=request.said.id, report=report))
 
 
 def _help(request: Request) -> list[str]:
@@ -108,22 +112,60 @@ COMMANDS = (
         needs_person=True,
         options=(),
     ),
+    *plan.COMMANDS,
+    Command(
+        "progress", "/tdd progress", "Lists the plan's cycles.", _present("progress"), options=("--json",)
+    ),
+    Command(
+        "log", "/tdd log", "Gives the friction log.", _present("log"), options=(), spellings=("log render",)
+    ),
+    Command(
+        "metrics",
+        "/tdd metrics",
+        "Gives the figures of this pull request, its repository and each implementer.",
+        _present("metrics"),
+        options=(),
+    ),
     Command("help", "/tdd help", "Lists the commands.", _help),
 )
 _TYPED = {command.name: command for command in COMMANDS}
 _TYPED |= dict.fromkeys(("", "--help", "--h", "?"), _TYPED["help"])
+_SPELLED = {spelling: command.name for command in COMMANDS for spelling in command.spellings}
 _PRESSED = _TYPED | {"confirm": Command("confirm", "Confirm", "", clearing.confirm, needs_person=True)}
 
 
-def hear(turn: Turn, pull: Pull, said: Said, role: Role) -> None:
-    """Carry out a comment's commands, once, and answer them together."""
-    if said.id in turn.state.heard:
-        return
+def commands_of(said: Said) -> list[Typed]:
+    """Under our own names for them."""
+    return [_respelled(typed) for typed in commands_in(said.text)]
+
+
+def _respelled(typed: Typed) -> Typed:
+    word, line = first_word(typed.line)
+    name = _SPELLED.get(f"{typed.name} {word}")
+    return replace(typed, name=name, line=line, text=first_word(typed.text)[1]) if name else typed
+
+
+def role_of(said: Said, pull: Pull, roles: Mapping[str, Role]) -> Role:
     # The permission API does not speak for Apps, but one that pushed to this repository can write to it.
     if said.actor.bot and not pull.fork and among(said.actor.login, pull.pushers):
-        role = "write"
-    requests = [Request(turn, pull, said, typed, role) for typed in commands_in(said.text)]
-    paragraphs, refused = _carry_out(requests)
+        return "write"
+    return roles.get(said.actor.login, "none")
+
+
+def hear(
+    turn: Turn,
+    pull: Pull,
+    said: Said,
+    role: Role,
+    files: Mapping[str, bytes | None],
+    between: Callable[[], None],
+) -> None:
+    """Carry out a comment's commands, once, and answer them together. Each sees what the last one led to."""
+    if said.id in turn.state.heard:
+        return
+    requests = [Request(turn, pull, said, typed, role, files) for typed in commands_of(said)]
+    requests = [request for request in requests if not clearing.is_for_another_bot(request)]
+    paragraphs, refused = _carry_out(requests, between)
     earlier = sum(heard.refused for heard in turn.state.heard.values() if heard.by == said.actor.login)
     turn.record(Heard(said=said.id, by=said.actor.login, refused=refused))
     if refused and (said.actor.bot or role not in WRITERS) and earlier >= MAX_REPLIES_TO_STRANGERS:
@@ -134,7 +176,7 @@ def hear(turn: Turn, pull: Pull, said: Said, role: Role) -> None:
         turn.effects.append(Reply(said=said.id, to=said.actor, paragraphs=tuple(dict.fromkeys(paragraphs))))
 
 
-def _carry_out(requests: list[Request]) -> tuple[list[str], bool]:
+def _carry_out(requests: list[Request], between: Callable[[], None]) -> tuple[list[str], bool]:
     if len(requests) > MAX_COMMANDS:
         return [f"That is more than {MAX_COMMANDS} commands, so none was run. Use several comments."], True
     paragraphs, refused = [], False
@@ -144,6 +186,7 @@ def _carry_out(requests: list[Request]) -> tuple[list[str], bool]:
         except Refusal as refusal:
             paragraphs.append(str(refusal))
             refused = True
+        between()
     return paragraphs, refused
 
 
@@ -164,16 +207,17 @@ def _admit(request: Request) -> Command:
         )
     if command is None:
         raise Refusal(_suggestion(typed))
-    if command.needs_person and request.said.in_review:
-        raise Refusal(
-            "That did not count, because GitHub does not say whether a person or an App wrote a review."
-            " Post it as a new comment in this conversation."
-        )
+    # The agent that did the work may hold the token of someone who opened or pushed to it.
+    is_attested = not request.said.in_review or (
+        command.name == "answer" and not pull.involves(request.login)
+    )
+    if command.needs_person and not is_attested:
+        raise Refusal(f"{clearing.UNATTESTED} Post it as a new comment in this conversation.")
     if command.options is not None and (
         extra := [word for word in typed.words if word not in command.options]
     ):
         raise Refusal(f"I don't know “{extra[0][:40]}” here. Put `{command.usage}` on a line of its own.")
-    if not pull.open and command.name != "help":
+    if not pull.open and command.name not in ("help", "log", "metrics", "progress"):
         raise Refusal("This pull request is closed. Reopen it first.")
     if request.said.head not in (None, pull.head):
         raise Refusal(f"That check is on an older commit. Use the one on {pull.head[:7]}.")
@@ -183,6 +227,7 @@ def _admit(request: Request) -> Command:
 def _suggestion(typed: Typed) -> str:
     meant = {command.name: command.usage for command in COMMANDS}
     meant |= {"retry": "/tdd advance --retry", "accept": "/answer accept WHY", "reject": "/answer reject WHY"}
+    meant |= {"cycle": "/tdd skip REASON", "run": "/tdd run start --plan PATH"}
     close = difflib.get_close_matches(typed.name[:40], meant, n=1)
     hint = f"Did you mean `{meant[close[0]]}`?" if close else "`/tdd help` lists them."
     return f"There is no command “{typed.name[:40]}”. {hint}"

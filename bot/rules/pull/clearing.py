@@ -3,10 +3,10 @@
 import re
 
 from bot.rules.commands import first_word
+from bot.rules.pull.standing import standing
 from bot.rules.questions import Answered, Choice, Question
 from bot.rules.referee.events import Cleared, Overridden, Proposed
 from bot.rules.referee.request import Refusal, Request, bounded, required
-from bot.rules.referee.standing import standing
 
 WAIVE_USAGE = "/tdd waive CODE REASON"
 OVERRIDE_USAGE = "/tdd override REASON"
@@ -18,6 +18,7 @@ _CHOICES: dict[str, Choice] = {
     "reject": "reject",
     "rejected": "reject",
 }
+UNATTESTED = "That did not count, because GitHub does not say whether a person or an App wrote a review."
 _OWN_WORK = "This is your own work, and an agent could be commenting with your token."
 
 
@@ -32,16 +33,22 @@ def answer(request: Request) -> None:
                 f"{question.label} is still open. Reply `/answer {question.label} accept WHY`"
                 f" or `/answer {question.label} reject WHY`: no other words decide a finding."
             )
-        if choice == "accept" and not request.may_clear():
-            raise Refusal(
-                f"{_OWN_WORK} Press “Accept {question.label}” on the {request.pull.check_name} check."
-            )
+        if choice == "accept" and (not request.may_clear() or request.said.in_review):
+            why = UNATTESTED if request.said.in_review else _OWN_WORK
+            raise Refusal(f"{why} Press “Accept {question.label}” on the {request.pull.check_name} check.")
         _require_shown(request, question.keys)
     else:
         required(words, "your answer", "/answer WORDS")
     request.turn.record(
         Answered(number=question.asked.number, by=request.login, words=bounded(words), choice=choice)
     )
+
+
+def is_for_another_bot(request: Request) -> bool:
+    """Others use the word too, so an `/answer` is ours only if it can be about one of our questions."""
+    label = _LABEL.fullmatch(first_word(request.typed.text)[0])
+    is_ours = request.state.open_questions or (label and int(label[1]) in request.state.questions)
+    return request.typed.name == "answer" and not is_ours
 
 
 def _question_and_words(request: Request) -> tuple[Question, str]:
@@ -52,7 +59,7 @@ def _question_and_words(request: Request) -> tuple[Question, str]:
     if label and int(label[1]) in request.state.questions:
         question = request.state.questions[int(label[1])]
     elif not waiting:
-        raise Refusal(f"No question is open. To clear a finding without one, use `{WAIVE_USAGE}`.")
+        raise Refusal("No question is left open.")
     elif label:
         raise Refusal(f"There is no {word.upper()}. Open now: {labels}.")
     else:
@@ -75,13 +82,13 @@ def waive(request: Request) -> None:
     if quoted := re.match(r'["“]([\w -]+)["”]\s*(.*)', request.typed.text, re.S):
         code, reason = quoted[1].lower(), quoted[2]
     code = re.sub("[- ]", "_", code)
-    trial, cleared = request.state.trial, request.state.cleared
+    trial, now = request.state.trial, standing(request.state, request.pull)
     if trial is None or trial.judgement is None:
         raise Refusal("There is no verdict on this commit yet. Wait for it, then comment again.")
-    blocking = [] if trial.override else trial.judgement.blocking(cleared)
+    blocking = now.raised
     keys = tuple(found.key for found in blocking if found.code == code)
     if not keys:
-        if code in [found.code for found in (trial.judgement.problem, trial.judgement.unfinished) if found]:
+        if code in [found.code for found in (now.judgement.problem, now.judgement.unfinished) if found]:
             raise Refusal(f"`{code}` cannot be waived. An admin can comment `{OVERRIDE_USAGE}`.")
         codes = ", ".join(f"`{name}`" for name in dict.fromkeys(found.code for found in blocking))
         raise Refusal(

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
+from bot.rules.plan import events as plan
+from bot.rules.plan.phases import PHASES_IN_WORDS
 from bot.rules.questions import Answered, Asked, Withdrawn
 from bot.rules.records import Entry, Event
 from bot.rules.referee.events import Approved, Cleared, Judged, Observed, Overridden
@@ -12,11 +14,16 @@ _ANSWERED = {"accept": "accepted", "reject": "rejected", None: "answered"}
 
 def history(entries: Iterable[Entry]) -> Iterator[tuple[float, str]]:
     """When each verdict and decision came, and what it was."""
-    head = ""
+    head, planned = "", ""
     for entry in entries:
         if isinstance(entry.event, Observed):
             head = entry.event.pull.head[:7]
-        elif line := _line(entry.event, head):
+        elif isinstance(entry.event, plan.CyclesSeen):
+            planned = entry.event.job
+        elif isinstance(entry.event, Judged) and entry.event.job == planned:
+            # The referee alone would call a cycle's red target a failure.
+            yield entry.at, f"{head}: judged"
+        elif line := _line(entry.event, head) or _of_plan(entry.event):
             yield entry.at, line
 
 
@@ -45,6 +52,29 @@ def _line(event: Event, head: str) -> str | None:
             return f"{event.by} let {event.head[:7] if event.head else 'every commit'} run"
         case Cleared() | Overridden() | Answered():
             return decision_in_words(event)
+    return None
+
+
+def _of_plan(event: Event) -> str | None:
+    match event:
+        case plan.PlanRead() if event.plan:
+            return f"`{event.path}` read as {event.plan.blob[:7]}"
+        case plan.PlanFrozen():
+            return "Plan frozen"
+        case plan.Reached():
+            return (
+                "Plan done" if event.cycle is None else f"Cycle {event.cycle}: {PHASES_IN_WORDS[event.phase]}"
+            )
+        case plan.Targeted():
+            return f"{event.by} named `{event.target.native}` for cycle {event.cycle}"
+        case plan.Skipped():
+            return f"{event.by} skipped cycle {event.cycle}: {event.reason}"
+        case plan.PlanAbandoned():
+            return f"{event.by} gave up the plan: {event.reason}"
+        case plan.Paused():
+            return f"{event.by} paused"
+        case plan.Resumed():
+            return f"{event.by} resumed" + (", accepting the base's failures" if event.excused_base else "")
     return None
 
 

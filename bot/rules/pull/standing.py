@@ -1,13 +1,18 @@
-"""Where a unit stands: the referee's judgement, with what people decided laid over it."""
+"""Where a unit stands: the referee's judgement, with each feature's and people's decisions laid over it."""
 
 from dataclasses import dataclass
 from typing import Literal
 
-from bot.rules.app_problems import APPROVAL_NEEDED, QUESTION_OPEN, STILL_A_DRAFT
+from bot.rules.app_problems import APPROVAL_NEEDED, AWAITING_ADVANCE, QUESTION_OPEN, STILL_A_DRAFT
 from bot.rules.findings import Finding
+from bot.rules.plan import codes as plan_codes
+from bot.rules.plan import decide as plan
+from bot.rules.plan.phases import PHASES_IN_WORDS
+from bot.rules.plan.progress import Progress
 from bot.rules.questions import Answered, Question
 from bot.rules.referee.events import Cleared, Overridden, Pull
 from bot.rules.referee.fold import State
+from bot.rules.referee.proofs.report import count
 from bot.rules.referee.queue import for_merge_group
 from bot.rules.verdict import Judgement, Verdict
 
@@ -24,11 +29,16 @@ class Standing:
     cleared: tuple[tuple[Finding, Cleared | Answered], ...] = ()
     questions: tuple[Question, ...] = ()
     override: Overridden | None = None
+    raised: tuple[Finding, ...] = ()
+    """The findings that stand and that a person could clear, as opposed to reasons for waiting."""
+    progress: Progress | None = None
 
     @property
     def headline(self) -> str:
         blocking = self.judgement.blocking()
         match self.status:
+            case "ask" | "fail" if self.judgement.first().code == plan_codes.PAUSED.name:
+                return "Paused"
             case "pending":
                 return "Running the tests" if self.pull.open else "Closed without a verdict"
             case "pass" if self.override:
@@ -39,14 +49,16 @@ class Standing:
                     if self.cleared
                     else "Passed"
                 )
-            case "fail":
+            case "fail" if self.judgement.first().verb != "blocked":
                 return f"{count(sum(found.severity == 'fail' for found in blocking), 'problem')} to fix"
-            case "ask" if self.questions:
+            case "ask" | "fail" if self.questions:
                 return f"Waiting for an answer to {', '.join(each.label for each in self.questions[:5])}"
             case "ask" if blocking[0].code == APPROVAL_NEEDED.name:
                 return "Waiting for approval to run the tests"
             case "ask":
                 return f"{count(len(blocking), 'finding')} for a person to decide"
+            case "unfinished" if self.progress and (row := self.progress.current):
+                return f"Cycle {row.cycle.n}: {PHASES_IN_WORDS[row.phase]}"
         return "Not finished yet" if self.status == "unfinished" else "Could not be judged"
 
     @property
@@ -55,37 +67,42 @@ class Standing:
             return "Wait for the run to end." if self.pull.open else "Reopen it to have it judged."
         if self.status == "pass":
             return "Nothing is left to prove."
-        if self.status == "ask" and self.questions:
+        first = self.judgement.first()
+        if self.status == "ask" and self.questions and first.verb is None:
             return self.questions[0].how_to_answer
-        return self.judgement.shown()[0].fix
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+        return first.fix
 
 
 def standing(state: State, pull: Pull) -> Standing:
     """`pull` is the state's own, which the caller has found to exist."""
-    trial = state.trial if state.trial and state.trial.pull.verdict_holds_for(pull) else None
+    is_current = state.trial and state.trial.pull.verdict_holds_for(pull) and plan.is_briefed(state)
+    trial = state.trial if is_current else None
     judged = trial.judgement if trial else None
     override = trial.override if trial else None
-    judgement, cleared = judged or Judgement(), state.cleared
+    judgement, cleared, progress = judged or Judgement(), state.cleared, None
     if pull.queue:
         judgement = for_merge_group(judgement, pull.queue)
+    elif trial and judged:
+        progress = plan.progress_of(state, trial, judged)
+        judgement = plan.with_plan(state, judged, progress)
     if override:
         judgement = Judgement(proofs=judgement.proofs, phases=judgement.phases)
-    findings = [_if_rejected(found, state) for found in judgement.findings if found.key not in cleared]
-    findings += _waits(state, pull)
-    stands = judgement.model_copy(update={"findings": tuple(findings)})
+    raised = [_if_rejected(found, state) for found in judgement.findings if found.key not in cleared]
+    stands = judgement.model_copy(update={"findings": (*raised, *_waits(state, pull))})
     if trial and judged and trial.pull.draft and not override and stands.verdict() == "pass":
         stands = stands.model_copy(update={"unfinished": STILL_A_DRAFT.finding(STILL_A_DRAFT.meaning)})
+    if state.awaits_advance and state.trial is None:
+        waiting = AWAITING_ADVANCE.finding("Commits are judged here only on request.")
+        stands = stands.model_copy(update={"unfinished": waiting})
     return Standing(
         pull,
-        stands.verdict() if judged or findings else "pending",
+        stands.verdict() if judged or stands.shown() else "pending",
         stands,
         tuple((found, state.decisions[found.key]) for found in judgement.findings if found.key in cleared),
         tuple(state.open_questions),
         override,
+        tuple(found for found in raised if found.severity != "note"),
+        progress,
     )
 
 
@@ -106,4 +123,4 @@ def _waits(state: State, pull: Pull) -> list[Finding]:
     if state.awaits_approval and state.trial is None:
         message = f"This comes from a fork, and {pull.author} has no write access."
         waits.insert(0, APPROVAL_NEEDED.finding(message))
-    return waits
+    return [*filter(None, [plan.pause(state)]), *waits]

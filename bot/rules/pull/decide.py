@@ -1,17 +1,23 @@
 """From a unit's state and fresh facts to events and effects."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from bot.rules.effects import Address, Release
 from bot.rules.findings import Finding
-from bot.rules.people import Role
+from bot.rules.people import WRITERS, Role
+from bot.rules.plan import decide as plan
+from bot.rules.plan.commands import path_in
+from bot.rules.pull.conversation import MAX_COMMANDS, commands_of, hear, role_of
+from bot.rules.pull.paging import keep_paging
+from bot.rules.pull.standing import Standing, standing
+from bot.rules.pull.waking import wake_agent
 from bot.rules.questions import Asked, Withdrawn
 from bot.rules.referee import trials
-from bot.rules.referee.conversation import hear
 from bot.rules.referee.events import Observed, Pull
-from bot.rules.referee.fold import Turn
-from bot.rules.referee.standing import standing
+from bot.rules.referee.fold import State, Turn
+from bot.rules.referee.request import Refusal
 from bot.rules.signals import Said
 
 
@@ -22,21 +28,42 @@ class Facts:
     roles: Mapping[str, Role] = field(default_factory=dict)
     sighting: trials.Sighting | None = None
     setup_changed: bool = False
+    files: Mapping[str, bytes | None] = field(default_factory=dict)
+    """Those that `paths_to_read` named, as the head has them."""
+
+
+def paths_to_read(state: State, facts: Facts) -> Iterator[str]:
+    if path := plan.path_to_read(state, facts.pull):
+        yield path
+    for said in (said for said in facts.said if role_of(said, facts.pull, facts.roles) in WRITERS):
+        for typed in (typed for typed in commands_of(said)[:MAX_COMMANDS] if typed.name == "plan"):
+            with suppress(Refusal):
+                yield path_in(typed)
 
 
 def decide(turn: Turn, facts: Facts, new_job: Callable[[], str]) -> None:
-    pull = facts.pull
+    pull, state = facts.pull, turn.state
+
+    def catch_up() -> None:
+        plan.keep_plan(turn, pull, facts.files)
+        now = standing(state, pull)
+        plan.track(turn, now.progress)
+        _keep_questions(turn, now)
+
     _observe(turn, pull)
     if facts.sighting:
         trials.end_if_lost(turn, facts.sighting)
-    if facts.setup_changed and turn.state.trial and turn.state.trial.stalled:
+    if facts.setup_changed and state.trial and state.trial.stalled:
         trials.abandon(turn)
-    _keep_questions(turn, pull)
+    catch_up()
     for said in sorted(facts.said, key=lambda said: (said.at, said.comment or 0)):
-        hear(turn, pull, said, facts.roles.get(said.actor.login, "none"))
-    if pull.open and turn.state.trial is None and not turn.state.awaits_approval:
-        trials.start(turn, pull, new_job())
-    _keep_questions(turn, pull)
+        hear(turn, pull, said, role_of(said, pull, facts.roles), facts.files, catch_up)
+    is_held = state.awaits_approval or state.awaits_advance or plan.pause(state)
+    if pull.open and state.trial is None and not is_held:
+        trials.start(turn, pull, new_job(), pull.problem or plan.problem(state))
+        catch_up()
+    keep_paging(turn, pull)
+    wake_agent(turn, standing(state, pull))
 
 
 def _observe(turn: Turn, pull: Pull) -> None:
@@ -60,15 +87,14 @@ def _observe(turn: Turn, pull: Pull) -> None:
     turn.effects.append(Release(head=before.head, name=before.check_name, reason=reason, withdraw=withdraw))
 
 
-def _keep_questions(turn: Turn, pull: Pull) -> None:
+def _keep_questions(turn: Turn, now: Standing) -> None:
     """Withdraw those that need no answer now, and ask once about each kind of finding that does."""
-    state = turn.state
-    judgement = state.trial.judgement if state.trial else None
-    now = standing(state, pull)
-    undecided = [found for found in now.judgement.findings if found.severity == "ask"]
+    state, pull = turn.state, now.pull
+    is_judged = bool(state.trial and state.trial.judgement) and now.status != "pending"
+    undecided = [found for found in now.raised if found.severity == "ask"]
     keys = {found.key for found in undecided}
     # A run that failed, or that ran only some tests, does not show that a finding has gone.
-    conclusive = now.override or (judgement and not judgement.problem and not pull.draft)
+    conclusive = now.override or (is_judged and not now.judgement.problem and not pull.draft)
     # Someone's own question outlasts a closing, or closing and reopening would be a way round it.
     for question in [each for each in state.open_questions if each.keys]:
         if not pull.open:
@@ -76,11 +102,9 @@ def _keep_questions(turn: Turn, pull: Pull) -> None:
         elif not question.keys & keys and (conclusive or question.keys <= state.cleared):
             turn.record(Withdrawn(number=question.asked.number, reason="its findings no longer stand"))
     # While the author has something to fix, another push is coming: nobody is paged for this one.
-    if not judgement or now.status != "ask" or not pull.open or pull.draft or pull.advisory:
+    if now.status != "ask" or not pull.open or pull.draft or pull.advisory:
         return
-    unasked = {found.key for found in judgement.findings}.difference(
-        *(each.keys for each in state.open_questions)
-    )
+    unasked = keys.difference(*(each.keys for each in state.open_questions))
     by_code: dict[str, list[Finding]] = {}
     for found in undecided:
         if found.key in unasked:

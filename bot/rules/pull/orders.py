@@ -1,0 +1,38 @@
+"""What a check job is asked to do, and what its report adds to the ledger."""
+
+from bot.rules.evidence import Evidence
+from bot.rules.jobs import JobOrder, JobReport
+from bot.rules.plan.decide import config_for
+from bot.rules.plan.events import CyclesSeen
+from bot.rules.plan.fold import Planning
+from bot.rules.referee.events import Judged
+from bot.rules.referee.fold import State, Trial, Turn
+from bot.rules.verdict import Judgement
+
+
+def order_for(state: State, trial: Trial) -> JobOrder:
+    pull, plan = trial.pull, state.part(Planning).order
+    return JobOrder(
+        pull=pull.number,
+        base=pull.merge_base,
+        head=pull.head,
+        config=config_for(state, pull),
+        fork=pull.fork,
+        # A cycle closes only on a whole sweep.
+        draft=pull.draft and plan is None,
+        plan=plan,
+    )
+
+
+def why_unusable(report: JobReport, order: JobOrder) -> str | None:
+    if not isinstance(report.outcome, Evidence):
+        return None
+    if (report.outcome.base, report.outcome.head) != (order.base, order.head):
+        return "The evidence is about other commits than the job's."
+    return "The report leaves out the plan's cycles." if order.plan and report.cycles is None else None
+
+
+def record_report(turn: Turn, job: str, report: JobReport, judgement: Judgement, digest: str) -> None:
+    if isinstance(report.outcome, Evidence) and report.cycles:
+        turn.record(CyclesSeen(job=job, evidence=report.cycles, suite_seconds=report.outcome.totals.seconds))
+    turn.record(Judged(job=job, judgement=judgement, report=digest))

@@ -1,0 +1,1 @@
+"""What each cycle of a plan can show, from the commits of a change."""

@@ -1,0 +1,52 @@
+"""Sending a question to the Apprise targets that the operator has set for a login."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from urllib.parse import urlencode
+
+from bot.github.markdown import clip
+from bot.rules.effects import Page
+from bot.rules.people import bare
+from bot.rules.questions import Question
+
+MAX_QUESTION_CHARACTERS = 600
+# Slack reads `<!channel>`, and Discord `@everyone`, in any text.
+_INERT = str.maketrans({"<": "\u2039", ">": "\u203a", "@": "@\u200b"})
+
+
+def read_phone_book(pairs: str) -> dict[str, list[str]]:
+    """Raises ValueError, which quotes no address since each holds a secret."""
+    book: dict[str, list[str]] = {}
+    for nth, pair in enumerate(pairs.split(), 1):
+        import apprise
+
+        login, _, url = pair.rstrip(",").partition("=")
+        if not bare(login) or ":" in login or not apprise.Apprise.instantiate(url):
+            raise ValueError(f"pair {nth} is not a login, =, and an address that Apprise knows")
+        book.setdefault(bare(login).lower(), []).append(url)
+    return book
+
+
+@dataclass(frozen=True)
+class Phones:
+    book: Mapping[str, Sequence[str]] = field(default_factory=dict, repr=False)
+
+    def page(self, page: Page, question: Question, where: str, link: str) -> bool:
+        """False if a target would not take it."""
+        if not (urls := self.book.get(page.login.lower())):
+            return True
+        import apprise
+
+        label, text = question.label, clip(question.text, MAX_QUESTION_CHARACTERS).translate(_INERT)
+        replies = (
+            [f"/answer {label} {words}" for words in ("accept WHY", "reject WHY")] if question.keys else []
+        )
+        lines = [text, "", "Reply on the pull request:", *(replies or [f"/answer {label} WORDS"]), "", link]
+        title = f"{where}: {label} {'still ' * page.reminder}needs your answer"
+        targets = apprise.Apprise([_opening(url, link) for url in urls])
+        return bool(targets.notify(title=title, body="\n".join(lines), body_format=apprise.NotifyFormat.TEXT))
+
+
+def _opening(url: str, link: str) -> str:
+    """ntfy opens a link when its notification is tapped."""
+    return f"{url}{'&' if '?' in url else '?'}{urlencode({'click': link})}" if url.startswith("ntfy") else url

@@ -1,0 +1,10 @@
+"""The stories of `script/tour` that need a server of their own."""
+
+from tests.programs import needs
+from tests.stories import plan, tour
+
+
+@needs("bwrap", "ntfy")
+def test_a_plan_goes_to_a_green_gate(tmp_path, capsys):
+    tour.play(plan, tmp_path)
+    assert "The story ended as told." in capsys.readouterr().out
