@@ -1,13 +1,17 @@
 """`tddbot check --plan`: following a plan in the user's own clone."""
 
 import os
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from bot.cli.local import config_for
+from bot.rules.app_problems import QUESTION_OPEN
 from bot.rules.findings import CannotJudge, Finding, UsageError
 from bot.rules.jobs import JobOrder, JobReport
+from bot.rules.plan import codes
+from bot.rules.plan.contract import Plan
 from bot.rules.plan.evidence import PlanOrder, Steering
 from bot.rules.plan.problems import PLAN_INVALID
 from bot.rules.plan.progress import Progress, follow
@@ -18,12 +22,15 @@ from bot.runner import gather
 from bot.runner.clone import Clone
 from bot.runner.host import LocalHost
 
+_MET_BY_COMMENT = (codes.AWAITING_ANNOTATION.name, codes.ALREADY_GREEN.name)
+_PARKING = {code.name: code for code in (QUESTION_OPEN, codes.PAUSED)}
+
 
 @dataclass(frozen=True)
 class Planned:
     path: str
-    steering: dict[int, Steering] = field(default_factory=dict)
-    accepted: frozenset[str] = frozenset()
+    told: dict[str, Any] | None = None
+    """The App's envelope for the pull request."""
 
     @classmethod
     def of(cls, clone: Clone, file: Path, pull: str | None) -> Self:
@@ -38,14 +45,7 @@ class Planned:
             return cls(path)
         from bot.cli.status import fetch_envelope
 
-        run = fetch_envelope(pull)["run"]
-        steering = {
-            cycle["n"]: Steering.model_validate(
-                {key: cycle[key] for key in Steering.model_fields if key in cycle}
-            )
-            for cycle in (run["cycles"] if run.get("plan") == path else ())
-        }
-        return cls(path, steering, frozenset(run["accepted"]))
+        return cls(path, fetch_envelope(pull))
 
     def follow(self, clone: Clone, target: str, base: str, head: str, progress: gather.Progress) -> Progress:
         # A check without a plan need not wait for these to load.
@@ -54,7 +54,7 @@ class Planned:
 
         config = config_for(clone, target, head)
         plan = read_plan(self.path, clone.repository.read(head, self.path), config)
-        planned = PlanOrder(plan=plan, steering=self.steering)
+        planned = PlanOrder(plan=plan, steering=dict(self._steering(plan)))
         order = JobOrder(pull=0, base=base, head=head, config=config, fork=False, draft=False, plan=planned)
         try:
             report = examine(clone.repository, order, LocalHost(clone.installed()), progress)
@@ -64,6 +64,33 @@ class Planned:
             report = JobReport(outcome=error.finding)
         outcome = report.outcome
         judged = Judgement(problem=outcome) if isinstance(outcome, Finding) else judge(outcome, config)
-        followed = follow(planned, report.cycles, judged, self.accepted)
-        standing = tuple(found for found in followed.judgement.findings if found.key not in self.accepted)
-        return replace(followed, judgement=followed.judgement.model_copy(update={"findings": standing}))
+        accepted = self.told["run"]["accepted"] if self.told else ()
+        followed = follow(planned, report.cycles, judged, accepted)
+        standing = (found for found in followed.judgement.findings if found.key not in accepted)
+        unfinished = followed.judgement.unfinished
+        if unfinished and not self.told and unfinished.code in _MET_BY_COMMENT:
+            unfinished = unfinished.model_copy(
+                update={"fix": f"{unfinished.fix} Then add `--pull NUMBER` here."}
+            )
+        update = {"findings": (*self._holds(plan), *standing), "unfinished": unfinished}
+        return replace(followed, judgement=followed.judgement.model_copy(update=update))
+
+    def _steering(self, plan: Plan) -> Iterator[tuple[int, Steering]]:
+        """The envelope says little of a cycle that closed long ago."""
+        run = self.told["run"] if self.told else {}
+        annotations = dict.fromkeys(plan.annotation_keys, "")
+        closed = {"advanced": True, "acknowledged": True, "annotations": annotations}
+        for cycle in run["cycles"] if run.get("plan") == self.path else ():
+            given = {key: cycle[key] for key in Steering.model_fields if key in cycle}
+            yield cycle["n"], Steering.model_validate(closed | given if cycle["phase"] == "CLOSED" else given)
+
+    def _holds(self, plan: Plan) -> Iterator[Finding]:
+        """What would wait for a person, whatever the tests say."""
+        if not self.told:
+            return
+        run = self.told["run"]
+        if "plan" in run and (run["plan"], run["plan_wording"]) != (plan.path, plan.wording):
+            yield codes.PLAN_CHANGED.finding(f"This is not {run['plan']} as it was frozen.", path=plan.path)
+        for found in self.told["result"]["findings"]:
+            if code := _PARKING.get(found["code"]):
+                yield code.finding(found["message"], fix=found["fix"])

@@ -17,6 +17,7 @@ from bot.cli.terminal import plain
 from bot.cli.which_pull import find_pull
 from bot.github.client import BadProxy, GitHubError, RateLimited, Refused, Unavailable
 from bot.github.gate import Gate
+from bot.github.unheard import has_unheard_command
 from bot.rules.findings import CannotJudge, UsageError
 from bot.rules.problems import CONFIG_INVALID, INTERNAL_ERROR
 from bot.rules.status_problems import GITHUB_UNAVAILABLE, NO_ACCESS, NO_ENVELOPE
@@ -74,14 +75,35 @@ def status(
 def fetch_envelope(pull: str | None) -> Envelope:
     """The App's own envelope for the present head. Raises CannotJudge, or UsageError, where there is none."""
     with _explained():
-        gate = _gate(pull, None)
-        if told := gate.envelope():
-            return told
-    raise CannotJudge(NO_ENVELOPE.finding(_no_check(gate), fix="Run tddbot status --wait, and try again."))
+        told = _Watched(pull, None).read(None)
+    if told["next_action"]["verb"] == POLL:
+        fix = "Run tddbot status --wait, and try again."
+        raise CannotJudge(NO_ENVELOPE.finding(f"There is no verdict yet. {_awaited(told, False)}", fix=fix))
+    return told
 
 
-def _gate(pull: str | None, app: str | None) -> Gate:
-    return Gate(*find_pull(pull), app or os.environ.get("TDDBOT_APP_ID"))
+class _Watched(Gate):
+    def __init__(self, pull: str | None, app: str | None) -> None:
+        super().__init__(*find_pull(pull), app or os.environ.get("TDDBOT_APP_ID"))
+
+    def read(self, local: str | None) -> Envelope:
+        head = self.pull.head.sha
+        if local and self.is_behind(local):
+            return self._pending(local, f"GitHub does not yet show {local[:7]} as the pull request's head.")
+        if not (told := self.envelope()):
+            return self._pending(
+                head, f"App {self.app} has not yet written the check {self.name} for {head[:7]}."
+            )
+        heard = told["run"].get("heard") if self.pull.state == "open" else None
+        if heard is not None and has_unheard_command(self._api, self.pull, heard):
+            return self._pending(head, "The App has yet to read the latest command.")
+        return told
+
+    def _pending(self, head: str, detail: str) -> Envelope:
+        told = envelope(Judgement(), {"pull": self.pull.number, "head": head, "questions": [], "answers": []})
+        told["result"]["verdict"] = "unfinished"
+        told["next_action"] |= {"verb": POLL, "detail": detail, "terminal": False}
+        return told
 
 
 @contextmanager
@@ -115,8 +137,8 @@ def _watch(pull: str | None, app: str | None, seconds: float, for_answer: bool) 
         try:
             if gate:
                 gate.refresh()
-            gate = gate or _gate(pull, app)
-            told = _read(gate, local)
+            gate = gate or _Watched(pull, app)
+            told = gate.read(local)
         except (Unavailable, RateLimited) as error:
             rest = error.seconds if isinstance(error, RateLimited) else pause
             if _is_final(error) or time.monotonic() + rest >= deadline:
@@ -131,23 +153,6 @@ def _watch(pull: str | None, app: str | None, seconds: float, for_answer: bool) 
             print(plain(f"Waiting. {(said := reason)}"), file=sys.stderr, flush=True)
         time.sleep(rest)
         pause = min(pause * 1.5, LONGEST_PAUSE_SECONDS)
-
-
-def _read(gate: Gate, local: str) -> Envelope:
-    if gate.is_behind(local):
-        return _pending(gate, local, f"GitHub does not yet show {local[:7]} as the pull request's head.")
-    return gate.envelope() or _pending(gate, gate.pull.head.sha, _no_check(gate))
-
-
-def _no_check(gate: Gate) -> str:
-    return f"App {gate.app} has not yet written the check {gate.name} for {gate.pull.head.sha[:7]}."
-
-
-def _pending(gate: Gate, head: str, detail: str) -> Envelope:
-    told = envelope(Judgement(), {"pull": gate.pull.number, "head": head, "questions": [], "answers": []})
-    told["result"]["verdict"] = "unfinished"
-    told["next_action"] |= {"verb": POLL, "detail": detail, "terminal": False}
-    return told
 
 
 def _awaited(told: Envelope, for_answer: bool) -> str:

@@ -1,10 +1,11 @@
 """Sending a question to the Apprise targets that the operator has set for a login."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from urllib.parse import urlencode
 
-from bot.github.markdown import clip
+from bot.github.markdown import one_line
 from bot.rules.effects import Page
 from bot.rules.people import bare
 from bot.rules.questions import Question
@@ -12,6 +13,8 @@ from bot.rules.questions import Question
 MAX_QUESTION_CHARACTERS = 600
 # Slack reads `<!channel>`, and Discord `@everyone`, in any text.
 _INERT = str.maketrans({"<": "\u2039", ">": "\u203a", "@": "@\u200b"})
+# The one link in a notification is ours.
+_LINK = re.compile(r"(?<=:)(?=//)|(?<=\])(?=\()|(?<=\bwww)(?=\.)", re.I)
 
 
 def read_phone_book(pairs: str) -> dict[str, list[str]]:
@@ -37,7 +40,8 @@ class Phones:
             return True
         import apprise
 
-        label, text = question.label, clip(question.text, MAX_QUESTION_CHARACTERS).translate(_INERT)
+        label, text = question.label, one_line(question.text, MAX_QUESTION_CHARACTERS)
+        text = _LINK.sub("\u200b", text.translate(_INERT))
         replies = (
             [f"/answer {label} {words}" for words in ("accept WHY", "reject WHY")] if question.keys else []
         )

@@ -1,8 +1,15 @@
 """`tddbot check --plan`: each phase and verb, from real commits and a real test runner."""
 
+import io
+import json
+from contextlib import chdir, redirect_stdout
+from pathlib import Path
+from unittest.mock import patch
+
 import pytest
 
-from tests.cli.project import Project
+from bot.cli.check import check
+from tests.cli.project import Checked, Project
 from tests.programs import needs
 
 CONFIG = """\
@@ -49,8 +56,16 @@ def planned(tmp_path, plan, base=None):
 
 
 def step(project):
-    """The cycle, phase and verb, and then the whole result."""
-    checked = project.check("--plan", "plan.md")
+    """The cycle, phase and verb, and then the whole result. In this process, which saves a start."""
+    with (
+        chdir(project.folder),
+        patch.dict("os.environ", PYTEST_DISABLE_PLUGIN_AUTOLOAD="1"),
+        patch("signal.signal"),
+        redirect_stdout(io.StringIO()) as printed,
+        pytest.raises(SystemExit) as exited,
+    ):
+        check(plan=Path("plan.md"), as_json=True)
+    checked = Checked(exited.value.code, json.loads(printed.getvalue()))
     run = checked.envelope["run"] or {}
     assert checked.exit_code == (checked.verdict != "pass"), checked.envelope
     return (run["cycle"], run["phase"], checked.envelope["next_action"]["verb"]), checked
@@ -73,7 +88,6 @@ def test_tdd_clis_own_example_runs_to_completion_and_survives_a_squash(tmp_path)
     assert checked.envelope["run"]["cycles"][0]["phase"] == "CLOSED"
     assert (at[2], checked.stops) == ("refactor_or_advance", set())
     assert "fails without it" in checked.findings["red_first_violation"]["message"]
-    assert "> " in project.run("--plan", "plan.md").stdout
 
 
 def test_code_that_comes_with_a_failing_test_is_to_be_cut_back(tmp_path):
@@ -83,6 +97,7 @@ def test_code_that_comes_with_a_failing_test_is_to_be_cut_back(tmp_path):
     at, checked = step(project.commit({TESTS: ADDS_VAT, SOURCE: WRONG_TAX}))
     assert at == (1, "AWAITING_TEST", "create_stub")
     assert SOURCE in checked.findings["implementation_during_red"]["message"]
+    assert ">  cycle 1" in project.run("--plan", "plan.md").stdout
 
 
 def test_a_target_that_is_green_already_is_tried_against_faults(tmp_path):
@@ -207,7 +222,8 @@ def test_a_contract_can_span_projects_and_runners(tmp_path):
         const { vat } = require("./vat.js");
         describe("vat", () => { it("adds a fifth", () => { assert.equal(vat(100), 120); }); });
     """
-    project.commit({"web/vat.test.js": web, "cli/tests/vat.sh": 'test "$(sh vat.sh 100)" = 120\n'})
+    tests = {"web/vat.test.js": web, "cli/tests/vat.sh": 'test "$(sh vat.sh 100)" = 120\n'}
+    project.commit(tests | {"cli/vat.sh": "echo to do\n"})
     assert step(project)[0] == (1, "AWAITING_IMPL", "write_implementation")
     code = {"web/vat.js": "exports.vat = (net) => net + net / 5;\n", "cli/vat.sh": "echo $(($1 + $1 / 5))\n"}
     at, checked = step(project.commit(code | {"Makefile": "all:\n"}))

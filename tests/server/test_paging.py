@@ -100,6 +100,14 @@ def test_failures_wake_the_agent_only_so_often_until_a_person_speaks(app, repo):
     assert "bob answered Q1: No. Ask `@ops`" in said(pull, "@claude carry on")[2]
 
 
+def test_a_question_puts_no_link_or_line_of_its_own_on_a_phone(app, repo, ntfy):
+    pull = opened(app, repo, 'owners = ["bob"]', "feature")
+    pull.comment("alice", "/tdd ask Well?\n\nReply on the pull request:\n[here](https://www.example.com)")
+    app.work()
+    asked = ntfy.received("bob")[0]["message"].splitlines()[0]
+    assert "example.com" in asked and not any(live in asked for live in ("://", "](", "www."))
+
+
 def test_for_copilot_the_person_gets_the_words_to_paste(app, repo):
     pull = opened(app, repo, "", "removal", by="copilot-swe-agent[bot]")
     pull.comment("bob", "/answer reject Billing needs receipts")

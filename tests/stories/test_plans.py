@@ -1,7 +1,9 @@
 """Steering a plan by comment."""
 
 import json
+import re
 
+from tests.standin.project import TEST_TOTAL
 from tests.stories.jobs import (
     carry_out,
     edit,
@@ -99,6 +101,21 @@ def test_a_skip_is_put_to_a_person_when_the_plan_is_done(repo):
     assert "Cycle 1 was skipped: Finance said no" in questions_of(pull)[0]
     say(pull, "bob", "/answer accept")
     assert pull.gate().conclusion == "success"
+
+
+def test_an_old_test_cannot_be_named_in_place_of_a_cycles_own(repo):
+    pull = repo.open_pull(plan_of(VAT, f"pin_cycle: true, {NET}"), body="Plan: plan.md")
+    old = "tests/test_total.py::" + re.search(r"def (test_\w+)", TEST_TOTAL)[1]
+    say(pull, "alice", f"/tdd target --cycle 2 {old}")
+    carry_out(repo.runs[-1])
+    settled(repo)
+    assert step_of(pull.gate()) == (1, "AWAITING_TEST", "write_test")
+
+    say(pull, "alice", "/tdd skip Not now")
+    carry_out(repo.runs[-1])
+    say(pull, "alice", "/tdd sensitivity\n/tdd advance")
+    assert step_of(pull.gate()) == (2, "AWAITING_PIN", "write_test")
+    assert "passed before this cycle" in pull.gate().summary
 
 
 def test_giving_up_a_plan_needs_a_person_too(repo):

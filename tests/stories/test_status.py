@@ -5,14 +5,18 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
+from bot.cli.check import check
 from bot.cli.status import fetch_envelope, status
 from bot.rules.findings import CannotJudge
 from tests.standin.checks import CheckRun
 from tests.standin.shapes import stable_id
 from tests.stories.jobs import edit, judged, play, say, settings, settled
+from tests.stories.plan import TEST_VAT
+from tests.stories.test_plans import NET, VAT, plan_of, planned
 
 
 def git(*arguments):
@@ -92,6 +96,32 @@ def test_an_agent_waits_for_its_push_then_the_verdict_then_an_answer(repo, read)
     assert "Next (complete)" in text
     assert "\x1b" not in text
     assert fetch_envelope(str(pull.number))["run"]["answers"][0]["by"] == "bob"
+
+
+def test_a_command_is_waited_for_and_then_counts_in_a_local_check(repo, read, capsys):
+    def local():
+        with patch("signal.signal"), pytest.raises(SystemExit):
+            check(base="origin/main", plan=Path("plan.md"), pull=pull.html_url, as_json=True)
+        told = json.loads(capsys.readouterr().out.splitlines()[-1])
+        return told["next_action"]["verb"], told["result"]["findings"][0]["code"]
+
+    plan = plan_of(NET, VAT)
+    pull = planned(repo, plan)
+    check_out(pull)
+    repo.webhooks.hold()
+    pull.comment("alice", "/tdd skip Not now")
+    assert (read(pull), local()) == ((1, "await_baseline"), ("resolve_blocker", "no_envelope"))
+    repo.webhooks.release()
+    settled(repo)
+    assert (read(pull), read.last["run"]["cycle"]) == ((1, "write_test"), 2)
+
+    Path("tests/test_vat.py").write_text(TEST_VAT)
+    assert local()[0] == "write_implementation"
+    Path("plan.md").write_text(plan["plan.md"] + "More.\n")
+    assert local() == ("blocked", "plan_changed")
+    Path("plan.md").write_text(plan["plan.md"])
+    say(pull, "alice", "/tdd blocker tooling No network")
+    assert local() == ("blocked", "question_open")
 
 
 def test_only_the_app_is_believed(repo, github, read, monkeypatch):

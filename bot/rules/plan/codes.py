@@ -3,7 +3,11 @@
 from bot.rules.findings import Code
 
 AWAITING_TEST = Code(
-    "awaiting_test", "note", "A cycle's target is not there, or does not run.", "Write it.", verb="write_test"
+    "awaiting_test",
+    "note",
+    "A cycle's target is not there, does not run, or is an old test that passes as it is.",
+    "Write it.",
+    verb="write_test",
 )
 TARGETS_MIXED = Code(
     "targets_mixed",
@@ -112,6 +116,12 @@ RED_NOT_FIRST = Code(
     "note",
     "No commit had a cycle's target failing before its code came.",
     "Commit the failing test on its own next time.",
+)
+PIN_NEEDED_CODE = Code(
+    "pin_needed_code",
+    "note",
+    "A pin cycle's target failed until the code was changed.",
+    "Check that the behaviour was meant to change.",
 )
 TARGET_ADOPTED = Code(
     "declared_test_mismatch",

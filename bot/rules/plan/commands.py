@@ -155,8 +155,7 @@ def _pause(request: Request) -> None:
         raise Refusal(f"{paused.by} has paused this already. A person comments `/tdd resume`.")
     options = _options(request.typed.text, ["reason"])
     request.turn.record(events.Paused(by=request.login, reason=options.given.get("reason") or options.text))
-    if request.state.running:
-        trials.abandon(request.turn)
+    trials.stop(request.turn)
 
 
 def _resume(request: Request) -> None:

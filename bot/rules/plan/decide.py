@@ -1,6 +1,7 @@
 """Freezing a pull request's plan, noticing drift, and laying its progress over a verdict."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from bot.rules.config import Config
 from bot.rules.findings import CannotJudge, Finding
@@ -106,7 +107,8 @@ def progress_of(state: State, trial: Trial, judged: Judgement) -> Progress | Non
     if (run := planning.run) is None:
         return None
     evidence = run.seen.evidence if run.seen and run.seen.job == trial.job else None
-    return follow(PlanOrder(plan=run.plan, steering=run.steering), evidence, judged, state.cleared)
+    progress = follow(PlanOrder(plan=run.plan, steering=run.steering), evidence, judged, state.cleared)
+    return replace(progress, heard=planning.heard)
 
 
 def is_briefed(state: State) -> bool:

@@ -62,6 +62,8 @@ class Sensitivity(Model):
     tried: int
     caught: Mutant | None = None
     path: str | None = None
+    breakable: bool = True
+    """False where tddbot cannot put faults in that language."""
 
 
 class CycleEvidence(Model):
@@ -76,6 +78,8 @@ class CycleEvidence(Model):
     """Why a changed test file, where the missing target may be, cannot be loaded."""
     in_base: bool = False
     """It was done in the base, as in the pull request under this one."""
+    untouched: bool = False
+    """Its targets are as the base, or an earlier cycle, left them."""
     attempts: tuple[Attempt, ...] = ()
     """From the commit that brought the targets to the first on which they pass."""
     never_red: tuple[Sensitivity, ...] = ()
@@ -102,6 +106,8 @@ class PlanEvidence(Model):
     cycles: tuple[CycleEvidence, ...] = ()
     begun: tuple[int, ...] = ()
     """The cycles that have a commit of their own."""
+    held_back: bool = False
+    """A cycle that was not reached may have more to show once those before it are skipped."""
     outside: tuple[str, ...] = ()
     """Changed files that belong to none of the plan's projects."""
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from bot.rules.people import among
 from bot.rules.plan.contract import Plan
 from bot.rules.plan.events import (
     Acknowledged,
@@ -22,7 +23,7 @@ from bot.rules.plan.events import (
 )
 from bot.rules.plan.evidence import CycleEvidence, Frozen, PlanEvidence, PlanOrder, Steering
 from bot.rules.records import Entry, Event
-from bot.rules.referee.events import Observed, Opened
+from bot.rules.referee.events import Heard, Observed, Opened
 
 
 @dataclass
@@ -35,6 +36,8 @@ class Run:
     seen: CyclesSeen | None = None
     seen_head: str = ""
     reached: Reached | None = None
+    unblocking_skips: int = 0
+    """Those after which a job may find more."""
     abandoned: PlanAbandoned | None = None
     entries: list[Entry] = field(default_factory=list)
 
@@ -71,6 +74,9 @@ class Planning:
     paused: Paused | None = None
     blockers: list[Blocked] = field(default_factory=list)
     excused_base: str | None = None
+    heard: tuple[str, ...] = ()
+    """The latest commands, so that `tddbot status` can tell that it has yet to see the effect of one."""
+    involved: tuple[str, ...] = ()
     briefed: object = None
     """The `briefing` with which the newest trial was opened."""
 
@@ -83,7 +89,7 @@ class Planning:
         """All of this that a job's result depends on."""
         if run := self.run:
             named = [(n, each.named) for n, each in run.steering.items() if each.named]
-            return len(self.runs), run.plan.blob, named, self.excused_base
+            return len(self.runs), run.plan.blob, named, run.unblocking_skips, self.excused_base
         problem = self.reading.problem if self.named and self.reading else None
         return (problem, self.excused_base) if problem or self.excused_base else None
 
@@ -97,11 +103,8 @@ class Planning:
         return PlanOrder(plan=run.plan, steering=run.steering, known=known)
 
     def apply(self, entry: Entry) -> None:
+        self._follow_the_referee(entry.event)
         match event := entry.event:
-            case Observed():
-                self.head = event.pull.head
-            case Opened():
-                self.briefed = self.briefing
             case PlanNamed():
                 self.named, self.described = event.path, event.described
             case PlanRead():
@@ -118,6 +121,16 @@ class Planning:
         if run := self.run:
             run.entries.append(entry)
             self._apply_to_run(run, event)
+
+    def _follow_the_referee(self, event: Event) -> None:
+        match event:
+            case Observed():
+                self.head, self.involved = event.pull.head, (event.pull.author, *event.pull.pushers)
+            case Opened():
+                self.briefed = self.briefing
+            # A stranger's comment must not have the check written again.
+            case Heard() if not event.refused or among(event.by, self.involved):
+                self.heard = (*self.heard[-4:], event.said)
 
     def _freeze(self, plan: Plan, at: float) -> None:
         if self.run:
@@ -151,6 +164,9 @@ class Planning:
                 run.steer(event.cycle, named=(event.target, *run.of(event.cycle).named[:20]), adopted=())
             case Skipped():
                 run.steer(event.cycle, skipped=event.reason)
+                run.unblocking_skips += (
+                    not run.seen or run.seen_head != self.head or run.seen.evidence.held_back
+                )
             case Annotated():
                 run.steer(event.cycle, annotations=run.of(event.cycle).annotations | {event.key: event.value})
             case Acknowledged():

@@ -40,10 +40,19 @@ def step_before_green(cycle: Cycle, seen: CycleEvidence, steering: Steering) -> 
     writing: CyclePhase = "AWAITING_PIN" if cycle.kind == "pin" else "AWAITING_TEST"
     if needs := _absence(cycle, seen):
         return Step(writing, needs)
+    if _is_borrowed(cycle, seen, steering):
+        fix = "Write this cycle's own test or case. If there is nothing to do, comment `/tdd skip REASON`."
+        return Step(
+            writing, _about(codes.AWAITING_TEST, seen.head, "passed before this cycle, as it is", fix)
+        )
     if seen.is_green:
         return None
-    failing = [each for each in seen.head if each.outcome.status != "passed"]
-    if unloaded := [each for each in failing if not each.loaded]:
+    if not (failing := [each for each in seen.head if each.outcome.status != "passed"]):
+        fix = "Comment `/tdd advance --retry`."
+        return Step(writing, codes.AWAITING_TEST.finding(f"Cycle {cycle.n} was not examined.", fix=fix))
+    # After red, what stops the build is the code that is being written.
+    was_red = cycle.kind != "pin" and (seen.red or steering.frozen) and came_first(seen, steering)
+    if not was_red and (unloaded := [each for each in failing if not each.loaded]):
         return Step(writing, _about(codes.AWAITING_STUB, unloaded, "cannot be loaded"))
     if cycle.kind == "pin":
         return Step(writing, _about(codes.PIN_FAILS, failing, "fails, and a pin must pass"))
@@ -53,6 +62,12 @@ def step_before_green(cycle: Cycle, seen: CycleEvidence, steering: Steering) -> 
         return Step(writing, _about(codes.TARGETS_MIXED, passing, "passes, and the other targets fail"))
     code = ", ".join(path for attempt in seen.attempts[-1:] for path in attempt.code[:5])
     return Step(writing, _about(codes.CODE_DURING_RED, failing, f"fails, but came with code in {code}"))
+
+
+def _is_borrowed(cycle: Cycle, seen: CycleEvidence, steering: Steering) -> bool:
+    """A test that was there and passing does no cycle, unless the plan itself names it as a pin."""
+    is_idle = seen.adopted if cycle.kind == "pin" else bool(seen.never_red) and not steering.frozen
+    return seen.untouched and seen.is_green and bool(seen.head) and is_idle
 
 
 def came_first(seen: CycleEvidence, steering: Steering) -> bool:
@@ -97,7 +112,9 @@ def _insensitive(tried: Sensitivity) -> Finding:
         if tried.tried
         else "was never red, and calls no code that tddbot can break"
     )
-    return about_tests(codes.TARGET_INSENSITIVE, [tried.test], says)
+    found = about_tests(codes.TARGET_INSENSITIVE, [tried.test], says)
+    unaided = {"verb": None, "fix": "Have a maintainer accept it."}
+    return found if tried.breakable else found.model_copy(update=unaided)
 
 
 def step_after_green(
@@ -151,10 +168,19 @@ def _gave_way(thaw: Thaw) -> str | None:
 
 def remarks(cycle: Cycle, seen: CycleEvidence, steering: Steering) -> Iterator[Finding]:
     tests = [each.test for each in seen.head]
+    if not tests or _is_borrowed(cycle, seen, steering):
+        return
     if seen.adopted:
         yield about_tests(
             codes.TARGET_ADOPTED, tests, f"is the target of cycle {cycle.n}, under another name"
         )
-    if cycle.kind in ("standard", "contract") and seen.is_green and not came_first(seen, steering):
+    was_red = came_first(seen, steering) and not (seen.red and seen.never_red)
+    if cycle.kind in ("standard", "contract") and seen.is_green and not was_red:
         says = "passed before its cycle" if seen.never_red else "came with its code, and fails without it"
         yield about_tests(codes.RED_NOT_FIRST, tests, says)
+    if cycle.kind == "pin" and seen.is_green and (red := seen.red):
+        then, since = ([each.test.content for each in one.targets] for one in (red, seen.attempts[-1]))
+        if then == since:
+            yield about_tests(
+                codes.PIN_NEEDED_CODE, tests, f"failed in {red.commit[:7]}, until the code changed"
+            )

@@ -3,7 +3,7 @@
 A finding is softened only while the plan is unfinished, so a plan never lets through what the proofs stop.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,11 +14,14 @@ from bot.rules.plan.evidence import Attempt, CycleEvidence, PlanEvidence, PlanOr
 from bot.rules.plan.phases import CyclePhase
 from bot.rules.problems import NO_TESTS
 from bot.rules.referee.proofs import fair, green, intact, policy, red
-from bot.rules.referee.proofs.report import count
+from bot.rules.referee.proofs.report import count, gist
 from bot.rules.verdict import Judgement, Located, Phase, ProvenPhase
 
 _CLOSE_SWEEP = (policy.GATE_FAILED.name, policy.STALE_ARTIFACT.name)
 _BEFORE_GREEN = ("AWAITING_TEST", "AWAITING_PIN", "AWAITING_IMPL")
+_CYCLES_TOLD_IN_FULL = 10
+"""Of those that are done, so that the longest plan fits a check's text."""
+_FOR_GOOD = {"adopted", "skipped"}
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,7 @@ class Progress:
     order: PlanOrder
     rows: tuple[Row, ...]
     judgement: Judgement
+    heard: tuple[str, ...] = ()
 
     @property
     def current(self) -> Row | None:
@@ -47,19 +51,24 @@ class Progress:
     def for_agents(self) -> dict[str, Any]:
         """tdd-cli's keys of the envelope's `run`, and each cycle with what the ledger adds to its commits."""
         row = self.current or self.rows[-1]
+        recent = self.rows.index(row) - _CYCLES_TOLD_IN_FULL
         cycles = [
             {"n": each.cycle.n, "kind": each.cycle.kind, "phase": each.phase}
-            | each.steering.model_dump(mode="json", exclude_defaults=True)
-            for each in self.rows
+            | each.steering.model_dump(
+                mode="json", exclude_defaults=True, include=_FOR_GOOD if index < recent else None
+            )
+            for index, each in enumerate(self.rows)
         ]
         return {
             "plan": self.order.plan.path,
+            "plan_wording": self.order.plan.wording,
             "cycle": row.cycle.n,
             "of": len(self.rows),
             "kind": row.cycle.kind,
             "phase": row.phase,
             "projects": list(row.cycle.projects),
             "cycles": cycles,
+            "heard": list(self.heard),
         }
 
 
@@ -108,12 +117,13 @@ def _closing(
         return Row(cycle, seen, steering, "SKIPPED")
     if step:
         return Row(cycle, seen, steering, *step)
-    broken = [each.test for each in seen.head if each.outcome.status != "passed"]
+    broken = [each for each in seen.head if each.outcome.status != "passed"]
     lacking = [key for key in order.plan.annotation_keys if key not in steering.annotations]
     is_last = not later and (cycle.kind != "refactor" or cycle.n in begun)
     if (faults or broken) and (seen.left_failing or not is_followed):
-        cause = faults[0].message if faults else f"{broken[0].name} fails."
-        needs = codes.SWEEP_FAILED.finding(f"Cycle {cycle.n} cannot close. {cause}")
+        cause = faults[0].message if faults else f"{broken[0].test.name} fails."
+        detail = None if faults else gist(broken[0].outcome)
+        needs = codes.SWEEP_FAILED.finding(f"Cycle {cycle.n} cannot close. {cause}", detail=detail)
     elif lacking:
         message = f"Cycle {cycle.n} lacks the annotation {', '.join(lacking)}."
         needs = codes.AWAITING_ANNOTATION.finding(message, fix=f"Comment `/tdd annotate {lacking[0]} VALUE`.")
@@ -133,9 +143,16 @@ def _is_expected(found: Finding, rows: list[Row]) -> bool:
     targets = [each for seen in waiting for each in seen.head]
     if any(seen.unloaded or seen.candidates for seen in waiting) or any(not each.loaded for each in targets):
         return found.proof == "green" or found.code in (fair.RUN_INCOMPLETE.name, *_CLOSE_SWEEP)
-    names = {"::".join((each.aim.file, *each.aim.names)) for each in targets}
-    is_target = found.code == green.NEW_TEST_FAILS.name and found.test in names
-    return is_target or (found.code in _CLOSE_SWEEP and bool(names) and not _was_left(found, rows))
+    is_new = found.code == green.NEW_TEST_FAILS.name
+    if is_new and found.test in _names(row.seen for row in rows):
+        return found.test in _names(waiting)
+    # Lint, and the tests that came with a target, wait with it.
+    has_begun = any(seen.head and not seen.untouched for seen in waiting)
+    return has_begun and (is_new or found.code in _CLOSE_SWEEP) and not _was_left(found, rows)
+
+
+def _names(cycles: Iterable[CycleEvidence]) -> set[str]:
+    return {"::".join((each.aim.file, *each.aim.names)) for seen in cycles for each in seen.head}
 
 
 def _was_left(found: Finding, rows: list[Row]) -> bool:
@@ -168,9 +185,10 @@ def _overlaid(progress: Progress, findings: list[Finding], evidence: PlanEvidenc
     reached = live[: live.index(current) + 1] if current else live
     findings += [
         *thaws,
-        *(found for row in reached if row.seen.is_green for found in phases.doubts(row.seen)),
+        *(found for row in reached if row.phase not in _BEFORE_GREEN for found in phases.doubts(row.seen)),
     ]
-    findings += [found for row in live for found in phases.remarks(row.cycle, row.seen, row.steering)]
+    kept = (row for row in rows if row.phase != "SKIPPED")
+    findings += [found for row in kept for found in phases.remarks(row.cycle, row.seen, row.steering)]
     if evidence and (outside := evidence.outside):
         message = f"{outside[0]} lies outside the plan's projects."
         findings.append(
@@ -228,7 +246,7 @@ def _proven(row: Row) -> Iterator[ProvenPhase]:
 
     if seen.red and row.cycle.kind != "pin":
         yield proven("red", seen.red, "failed")
-    if seen.is_green and row.phase != "SENSITIVITY_REQUIRED":
+    if seen.is_green and row.phase in ("AWAITING_REFACTOR", "CLOSED"):
         yield proven("pin" if row.cycle.kind == "pin" else "green", seen.attempts[-1], "passed")
     if seen.commit and row.phase == "CLOSED":
         yield ProvenPhase(phase="refactor", summary="The sweep is clean", cycle=n, commit=seen.commit)

@@ -26,37 +26,40 @@ def attempts(
     born: int,
     origin: str,
     known: Sequence[Attempt],
+    is_handed_on: bool,
 ) -> list[Attempt]:
-    """`born` is the first position with all the targets, and `origin` the last commit with none."""
+    """`born` is the first position with all the targets, and `origin` the last commit with none.
+
+    A target `is_handed_on` if a later cycle is to change it.
+    """
     aims, found = [each.aim for each in head], list[Attempt]()
     remembered = {each.commit: each for each in known if [one.aim for one in each.targets] == aims}
-    is_green_now = all(each.outcome.status == "passed" for each in head)
+    remembered.pop(timeline.head, None)
+    ends_at_green = is_handed_on or all(each.outcome.status == "passed" for each in head)
     for commit in [*timeline.commits[born:-1][:MAX_ATTEMPTS], timeline.head]:
         attempt = remembered.get(commit) or Attempt(commit=commit, targets=timeline.sight(aims, commit))
         if commit != timeline.head and any(each.outcome.status == "absent" for each in attempt.targets):
             continue
         if not attempt.is_green and commit not in remembered and cycle.kind != "pin":
-            attempt = attempt.model_copy(
-                update={"code": _beyond_stubs(timeline.between(origin, commit), cycle)}
-            )
+            code = _beyond_stubs(timeline.between(origin, commit), cycle)
+            attempt = attempt.model_copy(update={"code": tuple(filter(timeline.is_changed, code))})
         found.append(attempt)
         is_same = [each.test.content for each in attempt.targets] == [each.test.content for each in head]
         # A test that passed at once may since have been made to fail, as it should have from the start.
-        if attempt.is_green and (is_same or is_green_now or any(each.is_red for each in found)):
+        if attempt.is_green and (is_same or ends_at_green or any(each.is_red for each in found)):
             break
     return found
 
 
 def _beyond_stubs(change: Change, cycle: Cycle) -> tuple[str, ...]:
-    """A stub is a declared file, or one whose edits add no more than a statement to new functions."""
+    """A stub is a declared file, one that cannot be read, or new functions of one statement each."""
     roots = ["", *(suite.root for suite in change.suites)]
     declared = [root + path for root in roots for path in cycle.stub_expected]
-    edits = Source(change).edits
-    working = {edit.new.module.path for edit in edits if len(edit.fresh) > (edit.old is None)}
-    unread = {
-        path for path in change.changed("source") if path in change.files["base"] and not change.is_run(path)
-    }
-    return tuple(sorted(path for path in working | unread if not matches(path, declared)))
+    return tuple(sorted(path for path in _working(change) if not matches(path, declared)))
+
+
+def _working(change: Change) -> set[str]:
+    return {edit.new.module.path for edit in Source(change).edits if len(edit.fresh) > (edit.old is None)}
 
 
 def failing_before(timeline: Timeline, aims: Sequence[Aim], commit: str) -> list[Aim]:
@@ -79,8 +82,9 @@ def failing_before(timeline: Timeline, aims: Sequence[Aim], commit: str) -> list
 def never_red(
     timeline: Timeline, cycle: Cycle, head: Sequence[Sighting], tried: Sequence[Attempt], start: str
 ) -> Iterator[Sensitivity]:
-    """`start` is the commit whose source the cycle began with."""
-    failed = [each.test for attempt in tried for each in attempt.targets if each.outcome.status == "failed"]
+    """`start` is the commit whose source the cycle began with. Code broken since then makes no red."""
+    fair = (one for one in tried if not one.is_green and not _working(timeline.between(start, one.commit)))
+    failed = [each.test for attempt in fair for each in attempt.targets if each.outcome.status == "failed"]
     seen = {(test.name, test.content) for test in failed if cycle.kind != "pin"}
     unseen = [e for e in head if e.outcome.status == "passed" and (e.test.name, e.test.content) not in seen]
     red = failing_before(timeline, [each.aim for each in unseen], start) if cycle.kind != "pin" else []
@@ -96,7 +100,7 @@ def _sensitivity(timeline: Timeline, target: Sighting) -> Sensitivity:
         if fate_of(run, [test]) == "asserted":
             caught = fault.judged("other", "asserted")
             return Sensitivity(test=target.test, tried=tried, caught=caught, path=fault.unit.module.path)
-    return Sensitivity(test=target.test, tried=tried)
+    return Sensitivity(test=target.test, tried=tried, breakable=trial.change.is_run(test.file))
 
 
 def thaws(timeline: Timeline, frozen: Frozen, head: Sequence[Sighting]) -> Iterator[Thaw]:

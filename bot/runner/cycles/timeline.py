@@ -31,6 +31,9 @@ class Timeline:
         self.commits = [base, *(row[0] for row in rows)]
         self._parents = [base, *(row[1] if row[1:] else base for row in rows)]
         self.last = len(rows)
+        own = set(self.repository.text("rev-list", f"{base}..{self.head}").split())
+        self.merges_of_base = {at for at, row in enumerate(rows, 1) if not own.issuperset(row[2:])}
+        self.birth = cache(self._birth)
         self.since = cache(self._since)
         self.trial_since = cache(self._trial_since)
         self._code = cache(lambda commit: TestCode(self.since(commit), "base", trial.suite.defined_in))
@@ -49,6 +52,10 @@ class Timeline:
         source = Source(change := self.since(commit))
         return Trial(change, source, Tests(change, source, Run(), self._trial.suite), self._trial.lab)
 
+    def is_changed(self, path: str) -> bool:
+        """By the change as a whole, and not just by a merge of its base."""
+        return path in self._trial.change.paths
+
     def parent(self, position: int) -> str:
         """Not always the commit before it, since the base may have been merged in later."""
         return self._parents[position]
@@ -57,11 +64,11 @@ class Timeline:
         change = self.since(commit)
         return change.from_base(change.paths)
 
-    def birth(self, test: Test) -> int | None:
-        """Where it first is other than in the base. None if it never is."""
+    def _birth(self, test: Test, after: int = 0) -> int | None:
+        """Where it first is other than at that position. None if it never is."""
         blobs = [self.repository.files(commit).get(test.file) for commit in self.commits]
-        before = self.version(test, self.commits[0])
-        edits = (at for at in range(1, len(blobs)) if blobs[at] not in (None, blobs[at - 1]))
+        before = self.version(test, self.commits[after])
+        edits = (at for at in range(after + 1, len(blobs)) if blobs[at] not in (None, blobs[at - 1]))
         if before is not None and before == self.version(test, self.head):
             return None
         return next((at for at in edits if self.version(test, self.commits[at]) not in (None, before)), None)
@@ -108,7 +115,9 @@ class Timeline:
 
     def _sighting(self, aim: Aim, commit: str, run: Run) -> Sighting:
         found = outcome_of(run, aim)
-        loaded = test_of(aim) in run.results or found.status != "failed"
+        # A compiler's error is laid at the test in which it stands.
+        is_unbuilt = found.cause == "missing" and self._trial.lab.head.adapters[aim.suite].compiles
+        loaded = found.status != "failed" or (test_of(aim) in run.results and not is_unbuilt)
         return Sighting(aim=aim, test=self.subject(aim, commit), outcome=found, loaded=loaded)
 
 
@@ -118,5 +127,7 @@ def outcome_of(run: Run, aim: Aim) -> Outcome:
         wanted = aim.variant[1:-1] if aim.variant.startswith("[") else aim.variant.lstrip("/:")
         spellings = (wanted, aim.variant)
         chosen = {k: r for k, r in run.results[test].items() if k in spellings or k.startswith(f"{wanted}/")}
+        # A test that does not compile never comes to its subtests.
+        chosen = chosen or {k: r for k, r in run.results[test].items() if k == "" and r.cause == "missing"}
         run = Run(results={test: chosen})
     return outcome(run, test)

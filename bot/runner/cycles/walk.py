@@ -1,11 +1,12 @@
 """Going through a plan's cycles in order, each from where the last one turned green."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from bot.rules.evidence import Evidence, FailedGate
 from bot.rules.plan.contract import Cycle, Target
-from bot.rules.plan.evidence import Aim, CycleEvidence, Frozen, PlanEvidence, PlanOrder
+from bot.rules.plan.evidence import Aim, Attempt, CycleEvidence, Frozen, PlanEvidence, PlanOrder, Sighting
 from bot.runner.adapters.base import Test
 from bot.runner.cycles import red
 from bot.runner.cycles.targets import Targets, aim_at, test_of
@@ -22,6 +23,8 @@ class _Work:
     cycle: Cycle
     aims: dict[Target, Aim] = field(default_factory=dict)
     facts: dict[str, Any] = field(default_factory=dict)
+    repeats: list[Aim] = field(default_factory=list)
+    """The earlier cycles' targets that are the same tests as its own, or other cases of them."""
     born: int | None = None
     """The position of its first commit."""
     ended: int | None = None
@@ -44,12 +47,13 @@ class Walk:
             self._find_declared(work)
         for work in self._work:
             self._find_renamed(work)
-        position, is_reached = 0, True
+        position, is_reached, held_back = 0, True, False
         for index, work in enumerate(self._work):
             limit = min((w.born for w in self._work[index + 1 :] if w.born), default=self._timeline.last + 1)
             is_skipped = self._order.of(work.cycle.n).skipped is not None
+            held_back |= not is_reached and work.born is None and self._has_more(work, position)
             if work.cycle.kind == "refactor":
-                self._refactoring(work, range(position + 1, limit if is_reached and not is_skipped else 0))
+                self._refactoring(work, range(position + 1, limit if is_reached else 0))
             else:
                 if work.missing and is_reached and not is_skipped:
                     self._adopt(work, position, limit)
@@ -61,8 +65,14 @@ class Walk:
         return PlanEvidence(
             cycles=tuple(CycleEvidence(n=work.cycle.n, **work.facts) for work in self._work),
             begun=tuple(work.cycle.n for work in self._work if work.born),
+            held_back=held_back,
             outside=self._outside(),
         )
+
+    def _has_more(self, work: _Work, position: int) -> bool:
+        if work.cycle.kind == "refactor":
+            return self._refactored(range(position + 1, self._timeline.last + 1)) is not None
+        return bool(work.aims) or not all(self._is_claimed(aim_at(test)) for test in self._targets.new)
 
     def _find_declared(self, work: _Work) -> None:
         for target in work.cycle.targets:
@@ -86,9 +96,11 @@ class Walk:
         return any(test_of(other) == test_of(aim) and aim.variant in ("", other.variant) for other in taken)
 
     def _take(self, work: _Work, target: Target, aim: Aim, adopted: bool = False) -> None:
-        work.aims[target] = aim
+        earlier = (one for each in self._work if each.cycle.n < work.cycle.n for one in each.aims.values())
+        repeats = [one for one in earlier if test_of(one) == test_of(aim)]
+        work.aims[target], work.repeats = aim, work.repeats + repeats
         work.facts["adopted"] = adopted or work.facts.get("adopted", False)
-        work.born = min(filter(None, (work.born, self._timeline.birth(test_of(aim)))), default=None)
+        work.born = _first(work.born, None if repeats else self._timeline.birth(test_of(aim)))
 
     def _adopt(self, work: _Work, position: int, limit: int) -> None:
         """Only a test that came after the last green can be this cycle's, unless a squash has hidden that."""
@@ -123,19 +135,33 @@ class Walk:
             work.facts["in_base"], work.ended = True, 0
             return
         if not work.missing:
-            came = (
-                max(timeline.birth(test_of(each.aim)) or position for each in head) if work.born else position
-            )
-            origin = timeline.parent(work.born) if work.born else timeline.commits[position]
-            tried = red.attempts(timeline, cycle, head, came, origin, self._order.known)
-            work.facts["attempts"] = tried
-            if tried[-1].is_green:
-                work.ended = timeline.commits.index(tried[-1].commit)
-                start = origin if work.born and work.born <= position else timeline.commits[position]
-                work.facts["never_red"] = list(red.never_red(timeline, cycle, head, tried, start))
+            tried = work.facts["attempts"] = self._attempts(work, head, position)
             first = next((each for each in tried if each.is_red and cycle.kind != "pin"), None)
             frozen = frozen or (Frozen.of(first) if first else None)
         work.facts["thaws"] = list(red.thaws(timeline, frozen, head)) if frozen else []
+
+    def _attempts(self, work: _Work, head: Sequence[Sighting], position: int) -> list[Attempt]:
+        """A test that an earlier cycle had too is this one's from its next change, such as a new case."""
+        timeline, repeated = self._timeline, set(map(test_of, work.repeats))
+        tests = [test_of(each.aim) for each in head]
+        births = [timeline.birth(test, position if test in repeated else 0) for test in tests]
+        work.born = _first(*births)
+        origin = timeline.parent(work.born) if work.born else timeline.commits[position]
+        came = max(birth or position for birth in births)
+        later = (each for each in self._work if each.cycle.n > work.cycle.n)
+        is_handed_on = any(str(test) in each.facts["declared"] for each in later for test in tests)
+        tried = red.attempts(timeline, work.cycle, head, came, origin, self._order.known, is_handed_on)
+        if work.born is None:
+            # Its cases may have been written with the earlier cycle's.
+            cases = (each.aim for each in head if each.outcome.status != "absent")
+            work.born = _first(*(timeline.birth(test_of(aim)) for aim in cases if aim not in work.repeats))
+        work.facts["untouched"] = work.born is None
+        if tried[-1].is_green:
+            work.ended = timeline.commits.index(tried[-1].commit)
+            is_early = work.born and work.born <= position
+            start = timeline.parent(work.born) if work.born and is_early else timeline.commits[position]
+            work.facts["never_red"] = list(red.never_red(timeline, work.cycle, head, tried, start))
+        return tried
 
     def _was_done_in_base(self, work: _Work) -> bool:
         """Its tests came after the plan did. An older one is still to be changed, or pinned."""
@@ -152,14 +178,15 @@ class Walk:
         )
 
     def _refactoring(self, work: _Work, positions: range) -> None:
+        if position := self._refactored(positions):
+            work.born = work.ended = position
+            work.facts["commit"] = self._timeline.commits[position]
+
+    def _refactored(self, positions: range) -> int | None:
         timeline = self._timeline
-        for position in positions:
-            if timeline.between(timeline.parent(position), timeline.commits[position]).changed(
-                "source", "test"
-            ):
-                work.born = work.ended = position
-                work.facts["commit"] = timeline.commits[position]
-                return
+        own = (at for at in positions if at not in timeline.merges_of_base)
+        steps = ((at, timeline.between(timeline.parent(at), timeline.commits[at])) for at in own)
+        return next((at for at, change in steps if change.changed("source", "test")), None)
 
     def _inherit_refactorings(self) -> None:
         for index, work in enumerate(self._work):
@@ -198,6 +225,10 @@ class Walk:
             path for path in others if projects.isdisjoint(s.owner for s in owners(path, change.suites))
         )
         return tuple(outside)[:MAX_CANDIDATES] if change.config.project else ()
+
+
+def _first(*positions: int | None) -> int | None:
+    return min(filter(None, positions), default=None)
 
 
 def _gate_name(gate: FailedGate) -> str:
