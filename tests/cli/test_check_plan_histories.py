@@ -67,7 +67,8 @@ def test_cycles_may_each_add_a_case_to_one_table(tmp_path):
         return {TESTS: IMPORT + rows + "def test_vat(net, gross):\n    assert with_vat(net) == gross\n"}
 
     project = planned(tmp_path, plan_of(target("test_vat[100-120]"), target("test_vat[-5-0]")))
-    project.commit(table((100, 120)) | {SOURCE: STUB}).commit({SOURCE: TAX})
+    project.commit(table((100, 120)) | {SOURCE: STUB})
+    project.commit({SOURCE: "def with_vat(cents):\n    vat = cents // 5\n    return cents + vat\n"})
     project.commit(table((100, 120), (-5, 0)))
     assert step(project)[0] == (2, "AWAITING_IMPL", "write_implementation")
 
