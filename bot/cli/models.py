@@ -9,14 +9,20 @@ from cyclopts import App, Parameter
 from rich.table import Table
 
 from bot.cli.main import USAGE_ERROR
+from bot.cli.store import NoLedger, existing_ledger
 from bot.cli.terminal import console
+from bot.ledger import events
 from bot.llm.catalog import Catalog, Choice
 from bot.llm.prices import per_million
 from bot.llm.refresh import refresh as ask_providers
 from bot.llm.settings import BadModelSettings
 from bot.rules.model import Model
+from bot.rules.model_names import ModelRecord
 from bot.rules.probes.answers import Role
-from bot.rules.probes.models import ModelRecord
+from bot.rules.probes.canary import model_records
+from bot.rules.probes.events import Spent
+from bot.rules.referee.fold import fold
+from bot.server.settings import BadSettings
 
 ROLES: tuple[Role, ...] = get_args(Role)
 AsJson = Annotated[bool, Parameter(name="--json", negative=())]
@@ -88,7 +94,7 @@ def listing(catalog: Catalog, records: Mapping[str, ModelRecord]) -> list[Row]:
 
 
 def _show(catalog: Catalog, as_json: bool, faults: Mapping[str, str]) -> None:
-    rows = listing(catalog, {})
+    rows = listing(catalog, _records())
     if as_json:
         print(json.dumps({"models": [row.model_dump() for row in rows], "failed": faults}, indent=2))
         return
@@ -109,6 +115,16 @@ def _show(catalog: Catalog, as_json: bool, faults: Mapping[str, str]) -> None:
         out.print(problem)
     if any(row.problem for row in rows):
         out.print("A model marked unusable needs a family or a provider. --json says which.")
+
+
+def _records() -> dict[str, ModelRecord]:
+    try:
+        with existing_ledger() as db:
+            return model_records(fold(events.read(db, unit).entries) for unit in events.units_with(db, Spent))
+    except NoLedger:
+        return {}
+    except BadSettings as error:
+        _stop(str(error))
 
 
 def _cells(row: Row) -> tuple[str, ...]:

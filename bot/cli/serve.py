@@ -12,9 +12,11 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from bot.cli.main import USAGE_ERROR
 from bot.github.client import BadProxy
+from bot.llm.catalog import Catalog
+from bot.llm.settings import BadModelSettings
 from bot.server.routes import application
 from bot.server.services import Services
-from bot.server.settings import BadSettings, read_settings
+from bot.server.settings import BadSettings, Settings, read_settings
 from bot.server.worker import working
 
 Port = Annotated[int, Parameter(validator=validators.Number(gte=1, lte=65535))]
@@ -31,8 +33,8 @@ def serve(*, host: str = "127.0.0.1", port: Port = 3000) -> None:
         The port to listen on.
     """
     try:
-        settings = read_settings()
-    except BadSettings as error:
+        settings, models = read_settings(Settings), Catalog.from_settings()
+    except (BadSettings, BadModelSettings) as error:
         _stop(f"some settings need mending, in the environment or .env. See docs/server.md.\n{error}")
     # Before any work starts, so that a second server on the same port touches nothing.
     try:
@@ -42,7 +44,7 @@ def serve(*, host: str = "127.0.0.1", port: Port = 3000) -> None:
     except OSError as error:
         _stop(f"cannot listen on {host}:{port} ({error.strerror}). Choose another --host or --port.")
     try:
-        services = Services.open(settings)
+        services = Services.open(settings, models)
     except BadProxy as error:
         _stop(str(error))
     except (OSError, ImportError, SQLAlchemyError) as error:

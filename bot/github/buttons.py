@@ -23,9 +23,7 @@ def buttons(state: State, now: Standing) -> tuple[Button, ...]:
         return ()
     offered = []
     if state.proposal:
-        offered.append(
-            button("confirm", state.proposal.number, "Confirm", "Make your waiver or override count")
-        )
+        offered.append(button("confirm", state.proposal.number, "Confirm", "Make your decision count"))
     if state.awaits_approval and state.trial is None:
         offered.append(button("advance", 0, "Run the tests", "Let this commit's code run"))
     elif now.status == "error":

@@ -47,6 +47,7 @@ class PullRequest(BaseModel):
     number: int
     state: str
     draft: bool = False
+    title: str = ""
     body: str | None = None
     user: User | None
     assignees: list[User] | None = None
@@ -60,6 +61,12 @@ class PullRequest(BaseModel):
     @property
     def fork(self) -> bool:
         return self.head.repo is None or self.head.repo.id != self.base.repo.id
+
+
+class Issue(BaseModel):
+    title: str
+    body: str | None = None
+    pull_request: object = None
 
 
 class Writing(Identified):

@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from bot.github import markdown
 from bot.github.markdown import Safe
 from bot.rules.plan.phases import PHASES_IN_WORDS, caught_in_words
+from bot.rules.probes.budget import amount
 from bot.rules.pull.history import decision_in_words
 from bot.rules.referee.proofs.report import count
 
@@ -43,6 +44,7 @@ _templates.filters |= {
     "prose": markdown.prose,
     "quote": markdown.quote,
     "count": count,
+    "amount": lambda value, name: Safe(amount(name, value).replace("$", "\\$")),
     "in_words": decision_in_words,
     "caught_in_words": caught_in_words,
     "phase_in_words": PHASES_IN_WORDS.__getitem__,

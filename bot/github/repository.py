@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import quote
 
 from bot.github.client import Api, App, Refused
-from bot.github.payloads import PullRequest, Repository
+from bot.github.payloads import Issue, PullRequest, Repository
 from bot.rules.people import Role
 from bot.rules.units import Home
 
@@ -38,6 +38,16 @@ class Repo:
         pull = PullRequest.model_validate(self.api.get(f"{self.path}/pulls/{number}"))
         self._ours(pull.base.repo)
         return pull
+
+    def issue(self, number: int) -> Issue | None:
+        """None if there is none, or the number is a pull request's."""
+        try:
+            issue = Issue.model_validate(self.api.get(f"{self.path}/issues/{number}"))
+        except Refused as refusal:
+            if refusal.not_found:
+                return None
+            raise
+        return None if issue.pull_request else issue
 
     def file(self, path: str, commit: str | None = None) -> bytes | None:
         """With no commit, from the default branch, whatever that is called."""

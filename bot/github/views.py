@@ -1,5 +1,6 @@
 """What people and agents read: checks, the status comment, questions and replies, drawn from the fold."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,6 +13,7 @@ from bot.github.checks import MAX_ANNOTATIONS, Annotation, Check, Conclusion
 from bot.github.markdown import Safe, clip, one_line
 from bot.github.rendering import fitted, render
 from bot.rules.findings import Finding
+from bot.rules.probes.budget import Spending, Used, used
 from bot.rules.pull.history import history
 from bot.rules.pull.standing import Standing, Status, standing
 from bot.rules.questions import Question
@@ -41,8 +43,14 @@ class View:
 
     @property
     def run_url(self) -> Safe | None:
-        run = self.state.trial.run if self.state.trial else None
+        trial = self.state.trial
+        trial = trial.sequel if trial and trial.sequel and trial.sequel.stalled else trial
+        run = trial.run if trial else None
         return Safe(f"{self.repository_url}/actions/runs/{run}") if run else None
+
+    @property
+    def spent(self) -> Used:
+        return used([self.state.part(Spending)])
 
     def gate(self, sharing: int = 1) -> Check:
         conclusion = _CONCLUSIONS.get(self.now.status, "action_required")
@@ -105,7 +113,10 @@ class View:
         return f"{self.pull.check_name} / {phase}"
 
     def status_comment(self) -> str:
-        return self.render("status", ledger=list(history(self.state.entries)))
+        """While a verdict is on its way, the steps towards it are not worth an edit each."""
+        trial, lines = self.state.trial, history(self.state.entries)
+        until = trial.opened_at if trial and self.now.status == "pending" else math.inf
+        return self.render("status", ledger=[(at, line) for at, line in lines if at <= until])
 
     def question_comment(self, question: Question) -> str:
         return self._at(question.head).render("question", question=question)
@@ -129,6 +140,7 @@ class View:
         if now.progress:
             run |= now.progress.for_agents()
             run["cycles"] = run["cycles"][: 4 * limit]
+        run["probes"] = now.probes.state if now.probes else "off"
         told = envelope(now.judgement, run)
         findings = told["result"]["findings"]
         told["result"] |= {"findings": findings[:limit], "findings_left_out": len(findings[limit:])}

@@ -12,7 +12,7 @@ from urllib.parse import parse_qs
 from bot.github import buttons
 from bot.github.payloads import Comment, RepositoryName, Run, User, Writing
 from bot.rules.commands import may_hold_commands
-from bot.rules.plan.mention import plan_named_in
+from bot.rules.pull.description import named_in
 from bot.rules.signals import (
     BranchMoved,
     Dequeued,
@@ -93,14 +93,17 @@ def reader_of(event: str, action: str | None) -> Callable[[Delivery], Iterator[M
 
 
 def _pull_changed(delivery: Delivery) -> Iterator[Mail]:
-    changes = delivery.payload.get("changes", {})
+    changes, name = delivery.payload.get("changes", {}), delivery.payload["repository"]["full_name"]
     bodies = (
         (changes["body"].get("from"), delivery.payload["pull_request"].get("body"))
         if "body" in changes
         else ()
     )
-    plans = {plan_named_in(body or "") for body in bodies}
-    if delivery.payload["action"] != "edited" or "base" in changes or len(plans) > 1:
+    if (
+        delivery.payload["action"] != "edited"
+        or "base" in changes
+        or len({named_in(b, name) for b in bodies}) > 1
+    ):
         yield Mail(delivery.pull, Look())
 
 

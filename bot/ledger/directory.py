@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import asdict
 
-from sqlalchemy import ColumnElement, Connection, delete, select, update
+from sqlalchemy import ColumnElement, Connection, delete, func, select, update
 
 from bot.ledger.database import put, upsert
 from bot.ledger.tables import repositories, runs, units
@@ -17,6 +17,18 @@ def remember(connection: Connection, home: Home, now: float) -> None:
 def home_of(connection: Connection, repository: int) -> Home | None:
     row = connection.execute(select(repositories).where(repositories.c.id == repository)).first()
     return Home(row.id, row.installation, row.name) if row else None
+
+
+def named(connection: Connection, name: str) -> Home | None:
+    found = select(repositories.c.id).where(func.lower(repositories.c.name) == name.lower())
+    repository = connection.scalar(found.order_by(repositories.c.seen_at.desc()))
+    return None if repository is None else home_of(connection, repository)
+
+
+def repositories_of(connection: Connection, installation: int) -> set[int]:
+    return set(
+        connection.scalars(select(repositories.c.id).where(repositories.c.installation == installation))
+    )
 
 
 def forget_other_installations(connection: Connection, installed: Collection[int], listed_at: float) -> None:

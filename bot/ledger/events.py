@@ -40,15 +40,20 @@ def read(connection: Connection, unit: Unit) -> Chain:
     return Chain(unit, entries, last)
 
 
-def units_with(connection: Connection, repository: int | None, kind: type[Event], limit: int) -> list[Unit]:
-    """The latest to have had such an event, in one repository or in all."""
-    query = select(events.c.unit).where(events.c.kind == kind.__name__).group_by(events.c.unit)
+def units_with(
+    connection: Connection,
+    kind: type[Event],
+    *,
+    repository: int | None = None,
+    since: float = 0,
+    limit: int | None = None,
+) -> list[Unit]:
+    """Those that have had such an event, latest first."""
+    query = select(events.c.unit).where(events.c.kind == kind.__name__, events.c.at >= since)
     if repository is not None:
         query = query.where(events.c.unit.startswith(f"{repository}/"))
-    return [
-        Unit.parse(key)
-        for key in connection.scalars(query.order_by(func.max(events.c.at).desc()).limit(limit))
-    ]
+    query = query.group_by(events.c.unit).order_by(func.max(events.c.at).desc()).limit(limit)
+    return [Unit.parse(key) for key in connection.scalars(query)]
 
 
 def append(connection: Connection, chain: Chain, new: Sequence[Event], at: float) -> None:

@@ -15,6 +15,7 @@ events = Table(
     Column("kind", Text, nullable=False),
     Column("body", Text, nullable=False),
     Column("hash", Text, nullable=False),
+    Index("events_by_kind", "kind", "at"),
 )
 inbox = Table(
     "inbox",

@@ -7,8 +7,8 @@ from typing import Self
 
 from bot.llm.settings import PREFIX, VENDORS, BadModelSettings, Host, ModelSettings, read_model_settings
 from bot.rules.model import Model
+from bot.rules.model_names import Effort, family_of, parse_name
 from bot.rules.probes.answers import Role
-from bot.rules.probes.models import Effort, family_of, parse_name
 
 DEFAULTS = ("anthropic:claude-sonnet-5-5", "openai:gpt-6.1-sol", "google:gemini-3.8-flash")
 """For a role that the operator has given no list: those of them whose vendor has a key."""

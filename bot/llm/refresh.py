@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from bot.llm.catalog import Catalog, Reach
 from bot.llm.settings import Host
-from bot.rules.probes.models import parse_name
+from bot.rules.model_names import parse_name
 
 LISTING_SECONDS = 60
 

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, Json, SecretStr, Va
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict, SettingsError
 
 from bot.rules.model import Model
-from bot.rules.probes.models import FAMILIES, PROVIDER, parse_name
+from bot.rules.model_names import FAMILIES, PROVIDER, parse_name
 
 PREFIX = "TDDBOT_"
 VENDORS = ("anthropic", "openai", "google")

@@ -6,16 +6,18 @@ import tomllib
 from collections.abc import Collection
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
 
 from bot.rules.catalog import adjustable
 from bot.rules.findings import Severity, UsageError
 from bot.rules.model import Model
+from bot.rules.model_names import BACKENDS, IMPLEMENTERS, AgentName, parse_name
 from bot.rules.problems import CONFIG_INVALID
 
 CONFIG_PATH = "tdd.toml"
 WORKFLOW_PATH = ".github/workflows/tddbot.yml"
+AGENT_WORKFLOW_PATH = ".github/workflows/tddbot-agent.yml"
 MAX_CONFIG_BYTES = 100_000
 
 
@@ -26,6 +28,34 @@ def _inside(path: str) -> str:
     return path
 
 
+def _model_name(text: str) -> str:
+    try:
+        parse_name(text)
+    except ValueError as error:
+        raise ValueError(f'Write it as in "anthropic:claude-sonnet-5-5#high". This is {error}') from None
+    return text
+
+
+def _implementer(family: str) -> str:
+    if (name := family.strip().lower()) not in IMPLEMENTERS:
+        raise ValueError(suggest(name, IMPLEMENTERS).rstrip(".?"))
+    return name
+
+
+def _agent_name(text: str) -> str:
+    try:
+        AgentName.parse(text)
+    except ValueError:
+        raise ValueError('Write it as in "claude", "codex:MODEL" or "codex:MODEL#high"') from None
+    return text
+
+
+AgentNames = Annotated[
+    tuple[Annotated[str, AfterValidator(_agent_name)], ...],
+    BeforeValidator(lambda given: [given] if isinstance(given, str) else given),
+]
+Profile = Literal["full", "fast", "secure"]
+ModelNames = tuple[Annotated[str, AfterValidator(_model_name)], ...]
 Inside = Annotated[str, AfterValidator(_inside)]
 Seconds = Annotated[float, Field(gt=0)]
 Variable = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
@@ -76,10 +106,10 @@ class Project(Lenient):
 class Probes(Model):
     """Having this table turns probes and judges on. An empty list leaves that role to the operator."""
 
-    writers: tuple[str, ...] = ()
-    judges: tuple[str, ...] = ()
-    reviewers: tuple[str, ...] = ()
-    families: dict[str, str] = Field(default_factory=dict)
+    writers: ModelNames = ()
+    judges: ModelNames = ()
+    reviewers: ModelNames = ()
+    families: dict[str, Annotated[str, AfterValidator(_implementer)]] = Field(default_factory=dict)
     """The model family behind each login."""
     attempts: int = Field(default=3, ge=1, le=10)
     replacements: int = Field(default=2, ge=0, le=10)
@@ -89,9 +119,29 @@ class Probes(Model):
 class Budget(Model):
     """For one pull request."""
 
-    minutes: float = Field(default=600, gt=0)
+    minutes: float = Field(default=120, gt=0, allow_inf_nan=False)
     tokens: int = Field(default=2_000_000, gt=0)
-    dollars: float = Field(default=10, gt=0)
+    dollars: float = Field(default=10, gt=0, allow_inf_nan=False)
+
+
+class Agent(Model):
+    models: dict[Literal["default", "red", "green", "refactor", "direct"], AgentNames] = Field(
+        default_factory=dict
+    )
+    """For each phase, in the order in which they are tried."""
+    profile: Profile | None = None
+    attempts: int = Field(default=3, ge=1, le=10)
+    minutes: float = Field(default=20, gt=0, le=300)
+    format: str | None = None
+    """None detects the project's formatter, and an empty text runs none."""
+    env: tuple[Variable, ...] = ()
+    """Variables for the agent alone, beside its backend's usual key."""
+    commands: dict[str, str] = Field(default_factory=dict)
+    """Further backends, each a command line with `{prompt_file}`, `{model}` and `{effort}`."""
+
+    @property
+    def backends(self) -> list[str]:
+        return [*BACKENDS, *self.commands]
 
 
 class Bot(Model):
@@ -115,6 +165,7 @@ class Bot(Model):
     max_wakes: int = Field(default=5, ge=0, le=50)
     remind_after_minutes: float = Field(default=240, gt=0)
     probes: Probes | None = None
+    agent: Agent = Field(default_factory=Agent)
     budget: Budget = Field(default_factory=Budget)
 
 
@@ -162,6 +213,11 @@ def _require_known_names(config: Config, text: str) -> None:
             (["artifact", name, "consumed_by"], user, list(config.project)) for user in artifact.consumed_by
         ]
     uses += [(["severity", code], code, [one.name for one in adjustable()]) for code in config.bot.severity]
+    agent = config.bot.agent
+    for phase, names in agent.models.items():
+        uses += [
+            (["agent", "models", phase], AgentName.parse(name).backend, agent.backends) for name in names
+        ]
     for keys, name, known in uses:
         if name not in known:
             raise _invalid(_line_of(text, keys), f"nothing is named {name[:60]!r}", suggest(name, known))
@@ -200,7 +256,7 @@ def _value_error(text: str, error: ErrorDetails) -> UsageError:
     if error["type"] == "missing":
         return _invalid(line, f"{name} is missing", f'Add {key} = "..." to that table.')
     if error["type"] == "extra_forbidden":
-        tables: dict[str, type[Model]] = {"probes": Probes, "budget": Budget}
+        tables: dict[str, type[Model]] = {"probes": Probes, "budget": Budget, "agent": Agent}
         table = tables.get(keys[-2], Bot)
         return _invalid(line, f"{name} is not a setting", suggest(key, table.model_fields))
     reason = error["msg"].removeprefix("Value error, ")

@@ -16,6 +16,8 @@ class Asked(Event):
     findings: tuple[Finding, ...] = ()
     text: str = ""
     by: str | None = None
+    for_reviewer: bool = False
+    """Its answer bears on the verdict, so whoever did the work cannot give it."""
 
 
 class Addressed(Event):
@@ -82,4 +84,6 @@ class Question:
             return (
                 f"A reviewer replies `/answer {self.label} accept WHY` or `/answer {self.label} reject WHY`."
             )
+        if self.asked.for_reviewer:
+            return f"A reviewer replies `/answer {self.label} WORDS`."
         return f"A person with write access replies `/answer {self.label} WORDS`."

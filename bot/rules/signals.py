@@ -23,6 +23,10 @@ class Poll(Signal):
     """Its job's run may have ended."""
 
 
+class Nudge(Signal):
+    """Its ledger has grown outside a settle."""
+
+
 class Sweep(Signal):
     """Catch up on whatever no webhook told of."""
 

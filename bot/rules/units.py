@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Self
 
-_JOB = re.compile(r"(pull|group)-([0-9a-f]{1,64})-[0-9a-f]{16}")
+MODELS = "models"
+_JOB = re.compile(r"(?:probe-|agent-)?(pull|group)-([0-9a-f]{1,64})-[0-9a-f]{16}")
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,13 @@ class Unit:
     @classmethod
     def installation(cls, installation: int) -> Self:
         return cls(0, "installation", str(installation))
+
+    def consultant(self) -> "Unit":
+        """Asks models for this unit, on a queue of its own, since they are slow."""
+        return Unit(self.repository, MODELS, f"{self.kind}/{self.name}")
+
+    def client(self) -> "Unit":
+        return Unit.parse(f"{self.repository}/{self.name}")
 
     @classmethod
     def of_job(cls, repository: int, job: str) -> Self | None:

@@ -52,6 +52,7 @@ def application(services: Services) -> Starlette:
         routes=[
             _post("webhook", "/webhook", partial(_webhook, services, Intake(services))),
             _post("claim", "/jobs/{job}/claim", partial(_claim, services)),
+            _post("probes", "/jobs/{job}/probes", partial(_probes, services)),
             _post("report", "/jobs/{job}/report", partial(_report, services)),
             Route("/healthz", partial(_health, services)),
             Route("/metrics", partial(_metrics, services)),
@@ -97,6 +98,14 @@ async def _claim(services: Services, request: Request) -> Response:
     who = await _identify(services, request)
     order = await run_in_threadpool(jobs.claim, services, request.path_params["job"], who)
     return Response(order.model_dump_json(), media_type="application/json")
+
+
+async def _probes(services: Services, request: Request) -> Response:
+    who = await _identify(services, request)
+    bundle = await run_in_threadpool(jobs.probes, services, request.path_params["job"], who)
+    return Response(
+        bundle.model_dump_json(), media_type="application/json", headers={"Cache-Control": "no-store"}
+    )
 
 
 async def _report(services: Services, request: Request) -> Response:

@@ -15,9 +15,18 @@ from bot.github.repository import Repo
 from bot.github.webhooks import News
 from bot.ledger import directory, inbox
 from bot.ledger.database import open_database
+from bot.llm.catalog import Catalog
 from bot.rules.signals import Mail
 from bot.server.phones import Phones
 from bot.server.settings import Settings
+
+
+class Later(Exception):
+    """The unit is to be settled again at this time."""
+
+    def __init__(self, until: float) -> None:
+        super().__init__(until)
+        self.until = until
 
 
 @dataclass(frozen=True)
@@ -27,16 +36,19 @@ class Services:
     app: App
     verifier: Verifier
     phones: Phones
+    models: Catalog
     clock: Callable[[], float] = time.time
     doorbell: threading.Event = field(default_factory=threading.Event)
     """Set when the inbox has something new."""
 
     @classmethod
-    def open(cls, settings: Settings) -> Self:
+    def open(cls, settings: Settings, models: Catalog) -> Self:
         settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         app = App(settings.app_id, settings.private_key.get_secret_value(), settings.github_api_url)
         verifier = Verifier(settings.oidc_issuer or issuer_of(settings.github_api_url), settings.public_url)
-        return cls(settings, open_database(settings.database), app, verifier, Phones(settings.phone_book))
+        return cls(
+            settings, open_database(settings.database), app, verifier, Phones(settings.phone_book), models
+        )
 
     def transaction(self) -> AbstractContextManager[Connection]:
         return self.database.begin()

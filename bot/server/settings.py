@@ -1,6 +1,7 @@
 """The server's settings, from the environment or `.env`."""
 
 from pathlib import Path
+from typing import TypeVar
 from urllib.parse import urlsplit
 
 from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
@@ -13,13 +14,16 @@ from sqlalchemy.exc import ArgumentError
 from bot.server.phones import read_phone_book
 
 PREFIX = "TDDBOT_"
+_S = TypeVar("_S", bound="StoreSettings")
 
 
 class BadSettings(Exception):
     pass
 
 
-class Settings(BaseSettings):
+class StoreSettings(BaseSettings):
+    """Enough to reach the ledger."""
+
     model_config = SettingsConfigDict(
         env_prefix=PREFIX,
         env_file=".env",
@@ -28,6 +32,31 @@ class Settings(BaseSettings):
         extra="ignore",
     )
 
+    data_dir: Path = Field(default=Path("data"), description="a folder for the database")
+    database_url: SecretStr | None = Field(
+        default=None, description="sqlite:///PATH or postgresql+psycopg://USER@HOST/NAME"
+    )
+
+    @field_validator("database_url")
+    @classmethod
+    def _database_address(cls, url: SecretStr | None) -> SecretStr | None:
+        try:
+            if url is None or make_url(url.get_secret_value()).get_backend_name() in ("sqlite", "postgresql"):
+                return url
+        except (ArgumentError, ValueError):
+            pass
+        raise ValueError("not the address of a SQLite or PostgreSQL database")
+
+    @property
+    def database(self) -> str:
+        return (
+            self.database_url.get_secret_value()
+            if self.database_url
+            else f"sqlite:///{self.data_dir.resolve()}/tddbot.db"
+        )
+
+
+class Settings(StoreSettings):
     app_id: int = Field(gt=0, description="the number at the top of the App's settings page")
     private_key: SecretStr = Field(description="the text of the App's .pem file")
     webhook_secret: SecretStr = Field(description="the secret of the App's webhook")
@@ -36,11 +65,12 @@ class Settings(BaseSettings):
         "https://api.github.com", description="https://HOST/api/v3 for Enterprise Server"
     )
     oidc_issuer: str | None = Field(None, description="the `iss` of your Actions runs' OIDC tokens")
-    data_dir: Path = Field(Path("data"), description="a folder for the database")
-    database_url: SecretStr | None = Field(
-        None, description="sqlite:///PATH or postgresql+psycopg://USER@HOST/NAME"
-    )
     sweep_seconds: float = Field(120, ge=1, description="the seconds between looks for missed webhooks")
+    daily_minutes: float = Field(
+        1200, gt=0, description="the minutes a day in which models may work for one installation"
+    )
+    daily_tokens: int = Field(20_000_000, gt=0, description="the tokens a day for one installation")
+    daily_dollars: float = Field(50, gt=0, description="the dollars a day for one installation")
     phones: SecretStr = Field(
         SecretStr(""),
         description="LOGIN=APPRISE_URL pairs with spaces between, as in olivia=ntfys://HOST/TOPIC",
@@ -69,16 +99,6 @@ class Settings(BaseSettings):
             raise ValueError("not an http or https address")
         return url.strip().rstrip("/")
 
-    @field_validator("database_url")
-    @classmethod
-    def _database_address(cls, url: SecretStr | None) -> SecretStr | None:
-        try:
-            if url is None or make_url(url.get_secret_value()).get_backend_name() in ("sqlite", "postgresql"):
-                return url
-        except (ArgumentError, ValueError):
-            pass
-        raise ValueError("not the address of a SQLite or PostgreSQL database")
-
     @field_validator("phones")
     @classmethod
     def _reachable_phones(cls, pairs: SecretStr) -> SecretStr:
@@ -89,25 +109,15 @@ class Settings(BaseSettings):
     def phone_book(self) -> dict[str, list[str]]:
         return read_phone_book(self.phones.get_secret_value())
 
-    @property
-    def database(self) -> str:
-        return (
-            self.database_url.get_secret_value()
-            if self.database_url
-            else f"sqlite:///{self.data_dir.resolve()}/tddbot.db"
-        )
 
-
-def read_settings() -> Settings:
+def read_settings(kind: type[_S]) -> _S:
     """Raises BadSettings with a line for each fault. No value is quoted, since it may be a secret."""
     try:
-        return Settings()  # type: ignore[call-arg]
+        return kind()
     except ValidationError as error:
         lines = []
         for fault in error.errors():
             name = str(fault["loc"][0])
             cause = "not set" if fault["type"] == "missing" else fault["msg"].removeprefix("Value error, ")
-            lines.append(
-                f"{PREFIX}{name.upper()}: {cause}. Set it to {Settings.model_fields[name].description}."
-            )
+            lines.append(f"{PREFIX}{name.upper()}: {cause}. Set it to {kind.model_fields[name].description}.")
         raise BadSettings("\n".join(lines)) from None

@@ -9,11 +9,12 @@ from bot.github.client import GitHubError, RateLimited, Unavailable
 from bot.ledger import directory, inbox, notes
 from bot.rules.model import Model
 from bot.rules.records import Signal
-from bot.rules.units import Unit
+from bot.rules.units import MODELS, Unit
 from bot.server import sweep
 from bot.server.metrics import SETTLES
+from bot.server.probes.consult import consult
 from bot.server.referee import attend
-from bot.server.services import Services
+from bot.server.services import Later, Services
 
 MAX_FAILURES = 12
 """For anything but an outage, which is waited out however long it lasts."""
@@ -25,6 +26,7 @@ _KINDS: dict[str, Callable[[Services, Unit, Sequence[Signal]], None]] = {
     "repository": sweep.repository,
     "pull": attend.pull_request,
     "group": attend.merge_group,
+    MODELS: consult,
 }
 _log = structlog.get_logger()
 
@@ -56,6 +58,10 @@ def settle(services: Services, unit: Unit) -> None:
         with services.transaction() as db:
             notes.write(db, limited, Pause(until=until))
             inbox.put_off(db, letters, until, failed=False)
+    except Later as later:
+        outcome = "put off"
+        with services.transaction() as db:
+            inbox.put_off(db, letters, later.until, failed=False)
     except Exception as error:
         outcome = "failed"
         _log.error(

@@ -13,7 +13,7 @@ from bot.ledger import directory, inbox, notes
 from bot.rules.commands import may_hold_commands
 from bot.rules.config import CONFIG_PATH, WORKFLOW_PATH
 from bot.rules.model import Model, digest
-from bot.rules.plan.mention import plan_named_in
+from bot.rules.pull.description import named_in
 from bot.rules.records import Signal
 from bot.rules.signals import BranchMoved, Installed, Look, Mail, Poll, Said, SetupChanged, Sweep
 from bot.rules.units import Unit
@@ -144,8 +144,8 @@ def _catch_up(services: Services, repo: Repo) -> None:
             known = directory.summary_of(db, unit)
             if known != pull.summary and (pull.summary.open or (known and known.open)):
                 mail.append(Mail(unit, Look()))
-            elif pull.summary.open and (path := plan_named_in(pull.body or "")):
-                mail.append(Mail(unit, Look(), f"plan {unit} {digest(path)}"))
+            elif pull.summary.open and (named := named_in(pull.body, repo.home.name)):
+                mail.append(Mail(unit, Look(), f"description {unit} {digest(*named)}"))
         inbox.post(db, mail, services.clock())
         notes.write(db, pulls_key, after_pulls)
         notes.write(db, comments_key, after_comments)

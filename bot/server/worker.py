@@ -1,7 +1,7 @@
 """Feeding the inbox to DBOS, whose queue runs units side by side and each unit one settle at a time."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 
@@ -10,12 +10,12 @@ from dbos import DBOS, SetEnqueueOptions
 
 from bot.ledger import inbox
 from bot.rules.signals import Mail, Sweep
-from bot.rules.units import APP, Unit
+from bot.rules.units import APP, MODELS, Unit
 from bot.server.services import Services
 from bot.server.settle import settle
 
-QUEUE = "settle"
-SIDE_BY_SIDE = 16
+QUEUES = {"settle": 16, MODELS: 8}
+"""How many units each takes side by side. A slow model must not hold up a verdict."""
 OFFER_AGAIN_SECONDS = 600
 _TICK_SECONDS = 0.25
 _HISTORY_SECONDS = 600
@@ -30,20 +30,6 @@ def working(services: Services) -> Iterator[None]:
     def workflow(key: str) -> None:
         settle(services, Unit.parse(key))
 
-    def feed() -> None:
-        now = services.clock()
-        with services.transaction() as db:
-            due = inbox.due(db, now)
-        for key in due:
-            with SetEnqueueOptions(queue_partition_key=key):
-                DBOS.enqueue_workflow(QUEUE, workflow, key)
-        if due:
-            with services.transaction() as db:
-                inbox.mark_offered(
-                    db, [each for ids in due.values() for each in ids], now, now + OFFER_AGAIN_SECONDS
-                )
-            DBOS.wake_queue(QUEUE)
-
     def run() -> None:
         next_sweep = 0.0
         while not stopping.is_set():
@@ -53,7 +39,7 @@ def working(services: Services) -> Iterator[None]:
                     services.post([Mail(APP, Sweep())])
                     next_sweep = services.clock() + services.settings.sweep_seconds
                     _forget_history(services.clock() - _HISTORY_SECONDS)
-                feed()
+                _feed(services, workflow)
             except Exception:
                 _log.exception("the inbox could not be read")
             services.doorbell.wait(_TICK_SECONDS)
@@ -68,9 +54,10 @@ def working(services: Services) -> Iterator[None]:
         }
     )
     DBOS.launch()
-    DBOS.register_queue(
-        QUEUE, partition_concurrency=1, worker_concurrency=SIDE_BY_SIDE, polling_interval_sec=0.1
-    )
+    for queue, width in QUEUES.items():
+        DBOS.register_queue(
+            queue, partition_concurrency=1, worker_concurrency=width, polling_interval_sec=0.1
+        )
     stopping, feeder = threading.Event(), threading.Thread(target=run, name="feeder", daemon=True)
     feeder.start()
     try:
@@ -79,6 +66,26 @@ def working(services: Services) -> Iterator[None]:
         stopping.set()
         feeder.join()
         DBOS.destroy(workflow_completion_timeout_sec=10)
+
+
+def _feed(services: Services, workflow: Callable[[str], None]) -> None:
+    now = services.clock()
+    with services.transaction() as db:
+        due = inbox.due(db, now)
+    for key in due:
+        with SetEnqueueOptions(queue_partition_key=key):
+            DBOS.enqueue_workflow(_queue_of(key), workflow, key)
+    if due:
+        with services.transaction() as db:
+            inbox.mark_offered(
+                db, [each for ids in due.values() for each in ids], now, now + OFFER_AGAIN_SECONDS
+            )
+    for queue in set(map(_queue_of, due)):
+        DBOS.wake_queue(queue)
+
+
+def _queue_of(key: str) -> str:
+    return MODELS if Unit.parse(key).kind == MODELS else "settle"
 
 
 def _forget_history(before: float) -> None:

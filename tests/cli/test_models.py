@@ -5,7 +5,7 @@ import pytest
 
 from bot.cli.models import app, listing
 from bot.llm.catalog import Catalog
-from bot.rules.probes.models import ModelRecord
+from bot.rules.model_names import ModelRecord
 from tests.standin.models import CLAUDE, GEMINI, GPT, QWEN, Models
 
 

@@ -9,6 +9,8 @@ import pytest
 import uvicorn
 
 from bot.ledger import inbox
+from bot.llm.catalog import Catalog
+from bot.llm.settings import ModelSettings
 from bot.rules.signals import Mail, Sweep
 from bot.rules.units import APP, Unit
 from bot.server.routes import application
@@ -35,7 +37,10 @@ class SteppedApp:
             database_url=None,
             **more,
         )
-        self.services = replace(Services.open(settings), clock=lambda: time.time() + self.skipped)
+        self.services = replace(
+            Services.open(settings, Catalog(ModelSettings(_env_file=None, data_dir=folder, **more))),
+            clock=lambda: time.time() + self.skipped,
+        )
         self._web = uvicorn.Server(
             uvicorn.Config(application(self.services), log_level="error", lifespan="off")
         )

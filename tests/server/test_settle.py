@@ -207,7 +207,9 @@ def test_installing_leaves_old_pull_requests_until_they_stir(app):
 
 
 def test_a_merge_group_that_is_given_up_cancels_its_run(app, repo):
-    group = judged(app, repo, "feature").enqueue()
+    pull = judged(app, repo, "feature")
+    repo.push({"other.txt": "Merged meanwhile.\n"})
+    group = pull.enqueue()
     app.work()
     payload = repo.webhooks.last("merge_group").payload
     repo.check(group, "tdd", "in_progress").rerun("rita")

@@ -26,6 +26,7 @@ class Repository:
         self.ruleset_checks, self.protected_checks = {}, {}
         """For each branch, the required checks: a name, and an App's id or None."""
         self.activity, self.pulls, self.check_runs, self.runs, self.faults = [], [], [], [], []
+        self.issues = {}
         self.webhooks = Webhooks(github)
         self.executor = supervisor
         self.runs_held = False
@@ -64,6 +65,12 @@ class Repository:
             sha = self.git.commit(parent, files, message, by)
             self.move_branch(branch, sha, by, is_new=True)
             return sha
+
+    def write_issue(self, title, body, number=None):
+        """Open an issue, or edit one. Returns its number, which no pull request will have."""
+        number = number or 1001 + len(self.issues)
+        self.issues[number] = {"title": title, "body": body}
+        return number
 
     def move_branch(self, branch, sha, by=ADMIN, is_new=False):
         with self.github.changing():

@@ -21,6 +21,7 @@ _WITHOUT_RECEIPT = SHOP.partition("\n\ndef receipt")[0]
 
 CHANGES = {
     "feature": _NEW_TEST | {"shop.py": SHOP + "\n\ndef cheapest(prices):\n    return min(prices)\n"},
+    "docs": {"README.md": "A shop.\n"},
     "test only": _NEW_TEST,
     "skip": {
         "tests/test_total.py": "import pytest\n"

@@ -8,9 +8,13 @@ from pathlib import Path
 from bot.rules.config import CONFIG_PATH
 from bot.rules.findings import CannotJudge
 from bot.rules.jobs import JobOrder, JobReport
+from bot.rules.probes.jobs import JOB_PREFIX, Bundle, ProbeOrder, ProbeReport
+from bot.runner.change.files import Change
 from bot.runner.examine import examine
 from bot.runner.git import Repository
 from bot.runner.host import Installed, LocalHost
+from bot.runner.probes.run import run_bundle
+from bot.runner.suites import find_suites
 from tests.standin.project import CONFIG
 from tests.stories.evidence import evidence
 
@@ -48,20 +52,27 @@ def play(run, change):
 
 def carry_out(run):
     """Claim the job, and run the real runner on its commits, here and with no sandbox. Returns its order."""
-    order = order_of(run)
+    is_probe = run.job.startswith(JOB_PREFIX)
+    order = ProbeOrder.model_validate_json(run.claim().content) if is_probe else order_of(run)
     with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryDirectory() as installed:
-        repository, host = (
-            Repository(run.repo.git.folder, Path(scratch)),
-            LocalHost(Installed(Path(installed), ())),
-        )
+        repository = Repository(run.repo.git.folder, Path(scratch))
+        host = LocalHost(Installed(Path(installed), ()))
         try:
-            report = examine(repository, order, host, print)
+            report = (
+                _probe(run, repository, order, host) if is_probe else examine(repository, order, host, print)
+            )
         except CannotJudge as error:
             report = JobReport(outcome=error.finding)
     reported = run.report(report)
     assert reported.status_code == 200, reported.text
     run.finish()
     return order
+
+
+def _probe(run, repository, order, host):
+    suites = find_suites(repository, order.base, order.head, order.config)
+    change = Change(repository, order.base, order.head, suites, order.config)
+    return ProbeReport(outcome=run_bundle(change, host, Bundle.model_validate_json(run.probes().content)))
 
 
 def judged(repo, change, **options):

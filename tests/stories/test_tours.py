@@ -1,10 +1,17 @@
 """The stories of `script/tour` that need a server of their own."""
 
 from tests.programs import needs
-from tests.stories import plan, tour
+from tests.stories import plan, probes, tour
 
 
 @needs("bwrap", "ntfy")
 def test_a_plan_goes_to_a_green_gate(tmp_path, capsys):
     tour.play(plan, tmp_path)
     assert "The story ended as told." in capsys.readouterr().out
+
+
+@needs("bwrap")
+def test_a_blind_probe_catches_what_the_proofs_do_not(tmp_path, capsys):
+    tour.play(probes, tmp_path)
+    told = capsys.readouterr().out
+    assert "The story ended as told." in told

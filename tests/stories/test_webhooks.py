@@ -108,7 +108,6 @@ def test_a_button_and_a_merge_group_are_recovered_from_the_delivery_log(repo):
     pull.gate().click("bob", "Accept Q1")
     pull.gate("success")
     group = pull.enqueue()
-    play(repo.next_run(), "removal")
     assert repo.check(group, "tdd").conclusion == "success"
 
 

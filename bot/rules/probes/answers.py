@@ -21,7 +21,7 @@ class Call(Model):
     model: str
     """As `provider:model`."""
     family: str
-    role: Role
+    role: Role | Literal["agent"]
     outcome: Literal[
         "answered", "refused", "rate_limited", "timed_out", "truncated", "malformed", "too_large", "failed"
     ]

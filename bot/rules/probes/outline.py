@@ -43,9 +43,19 @@ class SymbolDiff(Model):
     """Unified, with `+` and `-` lines."""
 
 
+class Diff(Model):
+    """As the vault holds it."""
+
+    parts: tuple[SymbolDiff, ...]
+    too_large_at: str | None = None
+    """The head, if the parts are left out. It keeps two such changes from sharing a hash."""
+
+
 class Outline(Model):
     brief: Brief
     diff: tuple[SymbolDiff, ...] = ()
     """Source and tests, for the reviewer alone."""
+    coauthors: tuple[str, ...] = ()
+    """The authors and `Co-authored-by` trailers of the change's commits."""
     diff_is_whole: bool = True
     """False if it was past `MAX_DIFF_CHARACTERS`, and so is left out."""

@@ -39,9 +39,13 @@ def answer(request: Request) -> None:
         _require_shown(request, question.keys)
     else:
         required(words, "your answer", "/answer WORDS")
-    request.turn.record(
-        Answered(number=question.asked.number, by=request.login, words=bounded(words), choice=choice)
-    )
+    answered = Answered(number=question.asked.number, by=request.login, words=bounded(words), choice=choice)
+    if not question.asked.for_reviewer:
+        request.turn.record(answered)
+    elif request.said.in_review:
+        raise Refusal(f"{UNATTESTED} Post it as a new comment in this conversation.")
+    else:
+        _decide(request, answered)
 
 
 def is_for_another_bot(request: Request) -> bool:
@@ -125,7 +129,7 @@ def confirm(request: Request) -> None:
     request.turn.record(proposal.decision)
 
 
-def _decide(request: Request, decision: Cleared | Overridden) -> None:
+def _decide(request: Request, decision: Cleared | Overridden | Answered) -> None:
     if request.may_clear():
         request.turn.record(decision)
         return

@@ -9,6 +9,7 @@ from bot.rules.effects import Present, React, Reply, Report
 from bot.rules.people import WRITERS, Role, among, why_not_a_person
 from bot.rules.plan import commands as plan
 from bot.rules.plan.fold import Planning
+from bot.rules.probes import commands as probes
 from bot.rules.pull import clearing
 from bot.rules.pull.standing import standing
 from bot.rules.referee import trials
@@ -32,10 +33,10 @@ def _advance(request: Request) -> list[str] | None:
         request.turn.record(Approved(by=request.login, head=head))
     elif state.awaits_advance:
         request.turn.record(Approved(by=request.login, head=head))
-    has_closed = plan.close_finished_cycle(request)
+    has_moved = any([plan.close_finished_cycle(request), probes.renew(request)])
     if "--retry" in request.typed.words or (state.trial and state.trial.stalled):
         trials.abandon(request.turn)
-    elif state.trial and state.trial.judgement and not has_closed:
+    elif state.trial and state.trial.judgement and not has_moved:
         return [*_status(request), "To run the tests again, comment `/tdd advance --retry`."]
     return None
 
@@ -113,6 +114,7 @@ COMMANDS = (
         options=(),
     ),
     *plan.COMMANDS,
+    *probes.COMMANDS,
     Command(
         "progress", "/tdd progress", "Lists the plan's cycles.", _present("progress"), options=("--json",)
     ),

@@ -9,6 +9,8 @@ from bot.rules.findings import Finding
 from bot.rules.people import WRITERS, Role
 from bot.rules.plan import decide as plan
 from bot.rules.plan.commands import path_in
+from bot.rules.probes import decide as probes
+from bot.rules.probes.work import Task
 from bot.rules.pull.conversation import MAX_COMMANDS, commands_of, hear, role_of
 from bot.rules.pull.paging import keep_paging
 from bot.rules.pull.standing import Standing, standing
@@ -30,11 +32,11 @@ class Facts:
     setup_changed: bool = False
     files: Mapping[str, bytes | None] = field(default_factory=dict)
     """Those that `paths_to_read` named, as the head has them."""
+    sources: probes.Sources = field(default_factory=probes.Sources)
 
 
 def paths_to_read(state: State, facts: Facts) -> Iterator[str]:
-    if path := plan.path_to_read(state, facts.pull):
-        yield path
+    yield from filter(None, (plan.path_to_read(state, facts.pull), probes.path_to_read(state, facts.pull)))
     for said in (said for said in facts.said if role_of(said, facts.pull, facts.roles) in WRITERS):
         for typed in (typed for typed in commands_of(said)[:MAX_COMMANDS] if typed.name == "plan"):
             with suppress(Refusal):
@@ -46,7 +48,10 @@ def decide(turn: Turn, facts: Facts, new_job: Callable[[], str]) -> None:
 
     def catch_up() -> None:
         plan.keep_plan(turn, pull, facts.files)
+        probes.keep_sources(turn, pull, facts.sources, facts.files)
         now = standing(state, pull)
+        while _step_probes(turn, now, facts, new_job):
+            now = standing(state, pull)
         plan.track(turn, now.progress)
         _keep_questions(turn, now)
 
@@ -66,13 +71,33 @@ def decide(turn: Turn, facts: Facts, new_job: Callable[[], str]) -> None:
     wake_agent(turn, standing(state, pull))
 
 
+def task_for_models(now: Standing, state: State) -> Task | None:
+    work = now.probes.work if now.probes and _may_work(state, now.pull) else None
+    return work if isinstance(work, Task) else None
+
+
+def _may_work(state: State, pull: Pull) -> bool:
+    return pull.open and not plan.pause(state)
+
+
+def _step_probes(turn: Turn, now: Standing, facts: Facts, new_job: Callable[[], str]) -> bool:
+    if now.probes is None or now.visible is None or not _may_work(turn.state, now.pull):
+        return False
+    has_failed = now.visible in ("fail", "ask") and not now.pull.draft
+    return probes.score(turn, now.probes, has_failed) or probes.take_step(
+        turn, now.pull, now.probes, facts.sources, new_job
+    )
+
+
 def _observe(turn: Turn, pull: Pull) -> None:
     before, trial = turn.state.pull, turn.state.trial
     if pull == before:
         return
     turn.record(Observed(pull=pull))
-    if trial and (not trial.pull.verdict_holds_for(pull) or (turn.state.running and not pull.open)):
+    if trial and not trial.pull.verdict_holds_for(pull):
         trials.abandon(turn)
+    elif not pull.open:
+        trials.stop(turn)
     if before is None or not before.open:
         return
     if before.check_name != pull.check_name:

@@ -2,11 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 
+from bot.rules.model import digest
 from bot.rules.plan import events as plan
 from bot.rules.plan.phases import PHASES_IN_WORDS
+from bot.rules.probes import events as probes
+from bot.rules.probes.jobs import JOB_PREFIX
 from bot.rules.questions import Answered, Asked, Withdrawn
 from bot.rules.records import Entry, Event
 from bot.rules.referee.events import Approved, Cleared, Judged, Observed, Overridden
+from bot.rules.referee.proofs.report import count
 from bot.rules.verdict import Judgement
 
 _ANSWERED = {"accept": "accepted", "reject": "rejected", None: "answered"}
@@ -23,7 +27,7 @@ def history(entries: Iterable[Entry]) -> Iterator[tuple[float, str]]:
         elif isinstance(entry.event, Judged) and entry.event.job == planned:
             # The referee alone would call a cycle's red target a failure.
             yield entry.at, f"{head}: judged"
-        elif line := _line(entry.event, head) or _of_plan(entry.event):
+        elif line := _line(entry.event, head) or _of_plan(entry.event) or _of_probes(entry.event):
             yield entry.at, line
 
 
@@ -40,7 +44,7 @@ def decision_in_words(decision: Cleared | Overridden | Answered) -> str:
 
 def _line(event: Event, head: str) -> str | None:
     match event:
-        case Judged():
+        case Judged() if not event.job.startswith(JOB_PREFIX):
             return f"{head}: {_outcome(event.judgement)}"
         case Asked():
             return f"Q{event.number} asked " + (
@@ -75,6 +79,25 @@ def _of_plan(event: Event) -> str | None:
             return f"{event.by} paused"
         case plan.Resumed():
             return f"{event.by} resumed" + (", accepting the base's failures" if event.excused_base else "")
+    return None
+
+
+def _of_probes(event: Event) -> str | None:
+    match event:
+        case probes.CriteriaFrozen():
+            return f"Criteria of {event.source} frozen as {digest(*event.texts)[:7]}"
+        case probes.Written():
+            return f"`{event.model}` wrote {count(len(event.probes), 'probe')}"
+        case probes.Retired():
+            return f"Probe {event.probe} retired: {event.reason}"
+        case probes.Scored() if event.blind is not None:
+            return "Blind pass" if event.blind else "Probe gap: a visible pass, and a blind fail"
+        case probes.Reviewed():
+            return f"Reviewed by a model of {event.family}"
+        case probes.ImplementerNamed():
+            return f"{event.by} {'named' if event.is_attested else 'barred'} the family {event.family}"
+        case probes.BudgetSet():
+            return f"{event.by} set the budget"
     return None
 
 

@@ -21,6 +21,7 @@ def order_for(state: State, trial: Trial) -> JobOrder:
         # A cycle closes only on a whole sweep.
         draft=pull.draft and plan is None,
         plan=plan,
+        outline=pull.config.bot.probes is not None and not (pull.draft or pull.queue),
     )
 
 
@@ -29,6 +30,8 @@ def why_unusable(report: JobReport, order: JobOrder) -> str | None:
         return None
     if (report.outcome.base, report.outcome.head) != (order.base, order.head):
         return "The evidence is about other commits than the job's."
+    if order.outline and report.outline is None:
+        return "The report leaves out the outline of the change."
     return "The report leaves out the plan's cycles." if order.plan and report.cycles is None else None
 
 

@@ -9,6 +9,8 @@ from bot.rules.plan import codes as plan_codes
 from bot.rules.plan import decide as plan
 from bot.rules.plan.phases import PHASES_IN_WORDS
 from bot.rules.plan.progress import Progress
+from bot.rules.probes.decide import config_note
+from bot.rules.probes.outlook import Outlook, is_on, outlook
 from bot.rules.questions import Answered, Question
 from bot.rules.referee.events import Cleared, Overridden, Pull
 from bot.rules.referee.fold import State
@@ -32,34 +34,41 @@ class Standing:
     raised: tuple[Finding, ...] = ()
     """The findings that stand and that a person could clear, as opposed to reasons for waiting."""
     progress: Progress | None = None
+    probes: Outlook | None = None
+    """None if they are off."""
+    visible: Verdict | None = None
+    """What the head's own tests come to."""
 
     @property
     def headline(self) -> str:
-        blocking = self.judgement.blocking()
         match self.status:
-            case "ask" | "fail" if self.judgement.first().code == plan_codes.PAUSED.name:
-                return "Paused"
+            case "pending" if not self.pull.open:
+                return "Closed without a verdict"
             case "pending":
-                return "Running the tests" if self.pull.open else "Closed without a verdict"
+                return "Running blind probes and judges" if self.visible else "Running the tests"
             case "pass" if self.override:
                 return f"Overridden by {self.override.by}"
             case "pass":
-                return (
-                    f"Passed, with {count(len(self.cleared), 'finding')} accepted"
-                    if self.cleared
-                    else "Passed"
-                )
-            case "fail" if self.judgement.first().verb != "blocked":
-                return f"{count(sum(found.severity == 'fail' for found in blocking), 'problem')} to fix"
-            case "ask" | "fail" if self.questions:
-                return f"Waiting for an answer to {', '.join(each.label for each in self.questions[:5])}"
-            case "ask" if blocking[0].code == APPROVAL_NEEDED.name:
-                return "Waiting for approval to run the tests"
-            case "ask":
-                return f"{count(len(blocking), 'finding')} for a person to decide"
+                accepted = f", with {count(len(self.cleared), 'finding')} accepted"
+                return f"Passed{accepted if self.cleared else ''}"
+            case "ask" | "fail":
+                return self._why_stopped
             case "unfinished" if self.progress and (row := self.progress.current):
                 return f"Cycle {row.cycle.n}: {PHASES_IN_WORDS[row.phase]}"
         return "Not finished yet" if self.status == "unfinished" else "Could not be judged"
+
+    @property
+    def _why_stopped(self) -> str:
+        first, blocking = self.judgement.first(), self.judgement.blocking()
+        if first.code == plan_codes.PAUSED.name:
+            return "Paused"
+        if self.status == "fail" and first.verb != "blocked":
+            return f"{count(sum(found.severity == 'fail' for found in blocking), 'problem')} to fix"
+        if self.questions:
+            return f"Waiting for an answer to {', '.join(each.label for each in self.questions[:5])}"
+        if first.code == APPROVAL_NEEDED.name:
+            return "Waiting for approval to run the tests"
+        return f"{count(len(blocking), 'finding')} for a person to decide"
 
     @property
     def next_step(self) -> str:
@@ -85,6 +94,11 @@ def standing(state: State, pull: Pull) -> Standing:
     elif trial and judged:
         progress = plan.progress_of(state, trial, judged)
         judgement = plan.with_plan(state, judged, progress)
+    visible = judgement.verdict(cleared) if judged else None
+    probes = (
+        outlook(state, pull, judgement if judged else None) if is_on(state, pull) and not override else None
+    )
+    judgement = _with_probes(judgement, probes, config_note(state, pull))
     if override:
         judgement = Judgement(proofs=judgement.proofs, phases=judgement.phases)
     raised = [_if_rejected(found, state) for found in judgement.findings if found.key not in cleared]
@@ -94,16 +108,25 @@ def standing(state: State, pull: Pull) -> Standing:
     if state.awaits_advance and state.trial is None:
         waiting = AWAITING_ADVANCE.finding("Commits are judged here only on request.")
         stands = stands.model_copy(update={"unfinished": waiting})
+    is_under_way = not judged or (probes and probes.holds)
     return Standing(
         pull,
-        stands.verdict() if judged or stands.shown() else "pending",
+        "pending" if is_under_way and stands.verdict() == "pass" else stands.verdict(),
         stands,
         tuple((found, state.decisions[found.key]) for found in judgement.findings if found.key in cleared),
         tuple(state.open_questions),
         override,
         tuple(found for found in raised if found.severity != "note"),
         progress,
+        probes,
+        visible,
     )
+
+
+def _with_probes(judgement: Judgement, probes: Outlook | None, notes: list[Finding]) -> Judgement:
+    findings = (*judgement.findings, *(probes.findings if probes else ()), *notes)
+    problem = judgement.problem or (probes.problem if probes else None)
+    return judgement.model_copy(update={"findings": findings, "problem": problem})
 
 
 def _if_rejected(found: Finding, state: State) -> Finding:
@@ -111,7 +134,8 @@ def _if_rejected(found: Finding, state: State) -> Finding:
     if not isinstance(answer, Answered):
         return found
     why = f": {answer.words}" if answer.words else "."
-    return found.model_copy(update={"severity": "fail", "fix": f"Change this. {answer.by} rejected it{why}"})
+    fix, verb = f"Change this. {answer.by} rejected it{why}", None if found.verb == "blocked" else found.verb
+    return found.model_copy(update={"severity": "fail", "fix": fix, "verb": verb})
 
 
 def _waits(state: State, pull: Pull) -> list[Finding]:

@@ -8,12 +8,13 @@ from bot.rules.config import Config
 from bot.rules.findings import Finding
 from bot.rules.model import Model
 from bot.rules.people import among, is_agent
+from bot.rules.questions import Answered
 from bot.rules.records import Event
 from bot.rules.units import Summary
 from bot.rules.verdict import Judgement
 
 GATE = "tdd"
-_NEEDS_NO_RUN = {"owners", "agents", "branches", "mode", "auto", "budget"}
+_NEEDS_NO_RUN = {"owners", "agents", "branches", "mode", "auto", "budget", "agent", "app"}
 _NEEDS_NO_RUN |= {"wake", "wake_by", "max_wakes", "remind_after_minutes"}
 
 
@@ -93,6 +94,12 @@ class Opened(Event):
     job: str
 
 
+class Continued(Event):
+    """One more job for a head that has been judged. It replaces any earlier one, and ends with its trial."""
+
+    job: str
+
+
 class Abandoned(Event):
     job: str
 
@@ -149,7 +156,7 @@ class Overridden(Event):
 
 
 class Proposed(Event):
-    """An admin's waiver or override of their own work, which counts once they press the check's button."""
+    """An admin's decision about their own work, which counts once they press the check's button."""
 
     number: int
-    decision: Cleared | Overridden
+    decision: Cleared | Overridden | Answered

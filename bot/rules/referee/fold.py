@@ -11,6 +11,7 @@ from bot.rules.referee.events import (
     Approved,
     Claimed,
     Cleared,
+    Continued,
     Dispatched,
     Heard,
     Judged,
@@ -48,6 +49,7 @@ class Trial:
     shown_at: float | None = None
     override: Overridden | None = None
     proposal: Proposed | None = None
+    sequel: "Trial | None" = None
 
     @property
     def stalled(self) -> bool:
@@ -81,7 +83,14 @@ class State:
 
     @property
     def running(self) -> Trial | None:
-        return self.trial if self.trial and self.trial.judgement is None else None
+        return next((trial for trial in self._trials if trial.judgement is None), None)
+
+    @property
+    def _trials(self) -> list[Trial]:
+        return [trial for trial in (self.trial, self.trial and self.trial.sequel) if trial]
+
+    def trial_of(self, job: str) -> Trial | None:
+        return next((trial for trial in self._trials if trial.job == job), None)
 
     @property
     def open_questions(self) -> list[Question]:
@@ -101,11 +110,9 @@ class State:
         if self.trial is None or self.trial.proposal is None or self.trial.override:
             return None
         decision = self.trial.proposal.decision
-        return (
-            None
-            if isinstance(decision, Cleared) and self.cleared >= set(decision.keys)
-            else self.trial.proposal
-        )
+        is_waived = isinstance(decision, Cleared) and self.cleared >= set(decision.keys)
+        is_answered = isinstance(decision, Answered) and not self.questions[decision.number].open
+        return None if is_waived or is_answered else self.trial.proposal
 
     @property
     def awaits_approval(self) -> bool:
@@ -127,9 +134,8 @@ class State:
             case Observed(pull=pull):
                 same_head = self.pull and self.pull.head == pull.head
                 self.pull, self.head_seen_at = pull, self.head_seen_at if same_head else entry.at
-            case Opened() if self.pull:
-                self.trial = Trial(event.job, self.pull, entry.at)
-                self.jobs.add(event.job)
+            case Opened() | Continued():
+                self._open(event, entry.at)
             case Heard():
                 self.heard[event.said] = event
             case Approved():
@@ -141,8 +147,15 @@ class State:
             case Asked() | Addressed() | Reminded() | PassedOn() | Answered() | Withdrawn():
                 self._apply_to_question(event, entry.at)
             case Abandoned() | Dispatched() | Claimed() | Judged() | Shown() | Overridden():
-                if self.trial and self.trial.job == event.job:
-                    self._apply_to_trial(self.trial, event, entry.at)
+                if trial := self.trial_of(event.job):
+                    self._apply_to_trial(trial, event, entry.at)
+
+    def _open(self, event: Opened | Continued, at: float) -> None:
+        self.jobs.add(event.job)
+        if isinstance(event, Opened) and self.pull:
+            self.trial = Trial(event.job, self.pull, at)
+        elif self.trial:
+            self.trial.sequel = Trial(event.job, self.trial.pull, at)
 
     def _apply_to_question(
         self, event: Asked | Addressed | Reminded | PassedOn | Answered | Withdrawn, at: float
@@ -199,6 +212,7 @@ class Turn:
     events: list[Event] = field(default_factory=list)
     effects: list[Effect] = field(default_factory=list)
 
-    def record(self, event: Event) -> None:
-        self.events.append(event)
-        self.state.apply(Entry(self.now, event))
+    def record(self, *events: Event) -> None:
+        for event in events:
+            self.events.append(event)
+            self.state.apply(Entry(self.now, event))

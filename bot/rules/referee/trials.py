@@ -68,6 +68,16 @@ def abandon(turn: Turn) -> None:
         turn.record(Abandoned(job=turn.state.trial.job))
 
 
+def stop(turn: Turn) -> None:
+    """End the job that is running, and keep any verdict that came before it."""
+    running = turn.state.running
+    if running and running is not turn.state.trial:
+        turn.effects.append(Cancel(job=running.job, run=running.run, since=running.opened_at))
+        turn.record(Judged(job=running.job, judgement=Judgement()))
+    elif running:
+        abandon(turn)
+
+
 def give_up(turn: Turn, job: str, problem: Finding) -> None:
     turn.record(Judged(job=job, judgement=Judgement(problem=problem)))
 
@@ -115,7 +125,7 @@ def held_by(state: State, job: str, who: Identity, app_login: str) -> Trial:
 def _trial_for(state: State, job: str, who: Identity, app_login: str) -> Trial:
     if state.pull is None or job not in state.jobs:
         raise Foreign("This repository has no such job.")
-    trial = state.trial if state.trial and state.trial.job == job else None
+    trial = state.trial_of(job)
     ref = f"refs/heads/{(trial.pull if trial else state.pull).default_branch}"
     if who.ref != ref or who.workflow_ref != f"{who.repository}/{WORKFLOW_PATH}@{ref}":
         raise Foreign(f"Only {WORKFLOW_PATH} on the default branch may take a job.")

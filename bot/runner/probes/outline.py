@@ -15,6 +15,7 @@ from bot.runner.probes.signatures import signatures
 from bot.runner.syntax import language_of
 
 MAX_NEIGHBOURS = 30
+MAX_COAUTHORS = 5000
 SAMPLES_PER_SUITE = 2
 MAX_EXCERPT_CHARACTERS = 10_000
 MAX_SAMPLE_CHARACTERS = 5_000
@@ -24,7 +25,15 @@ _LEAST_CHARACTERS = 300
 
 def outline(change: Change, source: Source) -> Outline:
     diff = symbol_diffs(change, source)
-    return Outline(brief=_brief(change, source), diff=tuple(diff or ()), diff_is_whole=diff is not None)
+    span = f"{change.commits['base']}..{change.commits['head']}"
+    people = "--format=%an <%ae>%n%(trailers:key=Co-authored-by,valueonly,unfold)"
+    coauthors = {line[:200] for line in change.repository.text("log", people, span).splitlines() if line}
+    return Outline(
+        brief=_brief(change, source),
+        diff=tuple(diff or ()),
+        coauthors=tuple(sorted(coauthors)[:MAX_COAUTHORS]),
+        diff_is_whole=diff is not None,
+    )
 
 
 def _brief(change: Change, source: Source) -> Brief:

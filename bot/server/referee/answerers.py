@@ -46,4 +46,8 @@ def _may_answer(repo: Repo, pull: Pull, question: Question, login: str) -> bool:
     if not login or why_not_a_person(Actor(login=login), pull.config.bot.agents):
         return False
     role = repo.role(login)
-    return role == "admin" if question.keys and pull.involves(login) else role in WRITERS
+    return (
+        role == "admin"
+        if (question.keys or question.asked.for_reviewer) and pull.involves(login)
+        else role in WRITERS
+    )

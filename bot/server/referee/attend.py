@@ -14,8 +14,10 @@ from bot.ledger import directory, outbox
 from bot.rules.app_problems import ACCESS_REFUSED
 from bot.rules.commands import commands_in
 from bot.rules.effects import React
-from bot.rules.pull.decide import Facts, decide, paths_to_read
+from bot.rules.probes.decide import Sources
+from bot.rules.pull.decide import Facts, decide, paths_to_read, task_for_models
 from bot.rules.pull.paging import next_due
+from bot.rules.pull.standing import standing
 from bot.rules.records import Effect, Signal
 from bot.rules.referee.events import Pull, Shown
 from bot.rules.signals import (
@@ -23,6 +25,8 @@ from bot.rules.signals import (
     Dequeued,
     Enqueued,
     Look,
+    Mail,
+    Nudge,
     Poll,
     Pushed,
     Said,
@@ -30,6 +34,7 @@ from bot.rules.signals import (
     Tampered,
 )
 from bot.rules.units import Unit
+from bot.server.probes.sources import sources_of
 from bot.server.referee import observe
 from bot.server.referee.book import Book
 from bot.server.referee.errands import carry_out
@@ -53,7 +58,8 @@ def pull_request(services: Services, unit: Unit, signals: Sequence[Signal]) -> N
         with services.transaction() as db:
             directory.remember(db, repo.home, services.clock())
     pushed = [each.login for each in _of(Pushed, signals)]
-    _attend(book, repo, observe.pull_request(repo, found, book.state.pull, pushed, thorough), signals)
+    pull = observe.pull_request(repo, found, book.state.pull, pushed, thorough)
+    _attend(book, repo, pull, signals, sources_of(book, repo, found, pull, thorough))
 
 
 def merge_group(services: Services, unit: Unit, signals: Sequence[Signal]) -> None:
@@ -68,10 +74,10 @@ def merge_group(services: Services, unit: Unit, signals: Sequence[Signal]) -> No
         elif isinstance(signal, Dequeued) and pull:
             pull = pull.model_copy(update={"open": False})
     if pull:
-        _attend(book, repo, pull, signals)
+        _attend(book, repo, pull, signals, Sources())
 
 
-def _attend(book: Book, repo: Repo, pull: Pull, signals: Sequence[Signal]) -> None:
+def _attend(book: Book, repo: Repo, pull: Pull, signals: Sequence[Signal], sources: Sources) -> None:
     """One call that fails does not hold up the others. It is raised at the end, to be tried again."""
     said, running = _unheard(book, signals), book.state.running
     polled = running and _of(Poll, signals)
@@ -83,8 +89,9 @@ def _attend(book: Book, repo: Repo, pull: Pull, signals: Sequence[Signal]) -> No
         if running and polled
         else None,
         setup_changed=bool(_of(SetupChanged, signals)),
+        sources=sources,
     )
-    facts = replace(facts, files={path: _plan(repo, path, pull) for path in paths_to_read(book.state, facts)})
+    facts = replace(facts, files={path: _file(repo, path, pull) for path in paths_to_read(book.state, facts)})
     publisher, failures, begun = Publisher(book, repo, pull.number), list[Exception](), set[int]()
 
     def run_errands(wanted: Callable[[Effect], bool]) -> bool:
@@ -105,7 +112,10 @@ def _attend(book: Book, repo: Repo, pull: Pull, signals: Sequence[Signal]) -> No
     run_errands(lambda effect: isinstance(effect, React))
     # An errand or a report may have added events, and only a state that has been decided on is shown.
     while run_errands(lambda effect: not isinstance(effect, TELLING)):
-        take_turn(Facts(pull))
+        take_turn(Facts(pull, sources=sources))
+    now = standing(book.state, pull)
+    if task_for_models(now, book.state):
+        book.services.post([Mail(book.unit.consultant(), Nudge())])
     _show(publisher, pull, {each.comment for each in _of(Tampered, signals)}, failures)
     run_errands(lambda effect: isinstance(effect, TELLING))
     if failures:
@@ -114,10 +124,11 @@ def _attend(book: Book, repo: Repo, pull: Pull, signals: Sequence[Signal]) -> No
     shut_out = pull.open and pull.problem and pull.problem.code == ACCESS_REFUSED.name
     if book.state.running is None and not shut_out:
         with book.services.transaction() as db:
-            directory.rest(db, book.unit, next_due(book.state, pull))
+            times = (next_due(book.state, pull), now.probes.retry_at if now.probes else None)
+            directory.rest(db, book.unit, min(filter(None, times), default=None))
 
 
-def _plan(repo: Repo, path: str, pull: Pull) -> bytes | None:
+def _file(repo: Repo, path: str, pull: Pull) -> bytes | None:
     try:
         return repo.file(path, pull.head)
     except Refused:
@@ -169,7 +180,7 @@ def _may_have_changed(book: Book, repo: Repo, signals: Sequence[Signal]) -> bool
 def _has_loose_ends(book: Book, signals: Sequence[Signal]) -> bool:
     with book.services.transaction() as db:
         is_due = book.unit in directory.due_units(db, book.unit.repository, book.services.clock())
-    return is_due or bool(book.state.pull and _of(Tampered, signals))
+    return is_due or bool(book.state.pull and (_of(Nudge, signals) or _of(Tampered, signals)))
 
 
 def _of(kind: type[_S], signals: Sequence[Signal]) -> list[_S]:

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from bot.ledger import directory, events, inbox, outbox
 from bot.rules.referee.fold import State, Turn, fold
-from bot.rules.signals import Mail, Poll
+from bot.rules.signals import Mail, Nudge
 from bot.rules.units import Unit
 from bot.server.services import Services
 
@@ -46,7 +46,7 @@ class Book:
                 events.append(db, chain, turn.events, turn.now)
                 outbox.add(db, self.unit, turn.effects)
                 directory.file(db, self.unit, turn.state.pull.summary)
-                inbox.post(db, [Mail(self.unit, Poll())] if wake else [], turn.now)
+                inbox.post(db, [Mail(self.unit, Nudge())] if wake else [], turn.now)
             self.services.doorbell.set()
         self.state = turn.state
         return result

@@ -1,6 +1,8 @@
 """The server's side of `bot.rules.jobs`."""
 
 import hashlib
+from collections.abc import Callable
+from typing import TypeVar
 
 import structlog
 from pydantic import ValidationError
@@ -9,18 +11,22 @@ from bot.ledger import directory
 from bot.rules.app_problems import JUDGE_CRASHED
 from bot.rules.findings import Finding
 from bot.rules.jobs import JobOrder, JobReport
+from bot.rules.probes.decide import why_unusable as runs_unusable
+from bot.rules.probes.jobs import JOB_PREFIX, Bundle, ProbeOrder, ProbeReport
 from bot.rules.pull.orders import order_for, record_report, why_unusable
 from bot.rules.referee import trials
 from bot.rules.referee.events import Pull
-from bot.rules.referee.fold import Turn
+from bot.rules.referee.fold import Trial, Turn
 from bot.rules.referee.proofs.judge import judge
 from bot.rules.referee.trials import Foreign, Identity, Unwanted
 from bot.rules.units import Unit
 from bot.rules.verdict import Judgement
 from bot.server.metrics import VERDICTS
+from bot.server.probes import jobs as probe_jobs
 from bot.server.referee.book import Book
 from bot.server.services import Services
 
+_R = TypeVar("_R", JobReport, ProbeReport)
 _log = structlog.get_logger()
 
 
@@ -28,34 +34,66 @@ class Unreadable(Exception):
     pass
 
 
-def claim(services: Services, job: str, who: Identity) -> JobOrder:
-    def take(turn: Turn) -> JobOrder:
-        order = order_for(turn.state, trials.claim(turn, job, who, services.app.login))
+def claim(services: Services, job: str, who: Identity) -> JobOrder | ProbeOrder:
+    def take(turn: Turn) -> JobOrder | ProbeOrder:
+        trial = trials.claim(turn, job, who, services.app.login)
         with services.transaction() as db:
             if not directory.bind(db, who.run_id, job):
                 raise Unwanted("This run holds another job.")
-        return order
+        return probe_jobs.order_for(trial) if job.startswith(JOB_PREFIX) else order_for(turn.state, trial)
 
     return _book(services, job, who).turn(take)
+
+
+def probes(services: Services, job: str, who: Identity) -> Bundle:
+    def hand_over(turn: Turn) -> Bundle:
+        trial = trials.held_by(turn.state, job, who, services.app.login)
+        if not job.startswith(JOB_PREFIX):
+            raise Foreign("Only a probe job gets the probes.")
+        if trial.judgement:
+            raise Unwanted("The job is over.")
+        return probe_jobs.hand_over(turn, book, job)
+
+    book = _book(services, job, who)
+    return book.turn(hand_over)
 
 
 def report(services: Services, job: str, who: Identity, body: bytes) -> None:
     book, digest = _book(services, job, who), hashlib.sha256(body).hexdigest()
     trial = trials.held_by(book.state, job, who, services.app.login)
-    told = _read(body, order_for(book.state, trial))
-    judgement = trial.judgement or _judged(told, trial.pull)
+    note = None if trial.judgement else _noting(book, trial, body, digest)
 
     def record(turn: Turn) -> bool:
         held = trials.held_by(turn.state, job, who, services.app.login)
-        if held.judgement is None:
-            record_report(turn, job, told, judgement, digest)
+        if note and held.judgement is None:
+            note(turn)
         elif held.report != digest:
             raise Unwanted("The job is over.")
         return bool(turn.events)
 
-    if book.turn(record, wake=True):
-        VERDICTS.labels(judgement.verdict()).inc()
-        _log.info("judged", unit=str(book.unit), job=job, verdict=judgement.verdict())
+    if book.turn(record, wake=True) and (judged := book.state.trial_of(job)) and judged.judgement:
+        _log.info("judged", unit=str(book.unit), job=job, verdict=judged.judgement.verdict())
+        if judged is book.state.trial:
+            VERDICTS.labels(judged.judgement.verdict()).inc()
+
+
+def _noting(book: Book, trial: Trial, body: bytes, digest: str) -> Callable[[Turn], None]:
+    """The slow part is done once, here, and not again if the turn loses a race."""
+    if trial.job.startswith(JOB_PREFIX):
+        outcome = _read(ProbeReport, body).outcome
+        _require(None if isinstance(outcome, Finding) else runs_unusable(book.state, outcome, trial.pull))
+        return lambda turn: probe_jobs.record(turn, trial.job, outcome, digest)
+    told = _read(JobReport, body)
+    _require(why_unusable(told, order_for(book.state, trial)))
+    judgement = _judged(told, trial.pull)
+    outlined = probe_jobs.outlined(book, trial, told.outline) if told.outline else None
+
+    def note(turn: Turn) -> None:
+        if outlined:
+            turn.record(outlined)
+        record_report(turn, trial.job, told, judgement, digest)
+
+    return note
 
 
 def _book(services: Services, job: str, who: Identity) -> Book:
@@ -66,17 +104,19 @@ def _book(services: Services, job: str, who: Identity) -> Book:
     return Book.open(services, unit)
 
 
-def _read(body: bytes, order: JobOrder) -> JobReport:
+def _read(kind: type[_R], body: bytes) -> _R:
     try:
-        told = JobReport.model_validate_json(body)
+        return kind.model_validate_json(body)
     except ValidationError as error:
         fault = error.errors()[0]
-        raise Unreadable(
-            f"This is not a report: {fault['msg']} at {'.'.join(map(str, fault['loc']))[:200]}."
-        ) from None
-    if reason := why_unusable(told, order):
-        raise Unreadable(reason)
-    return told
+    # What a probe job sends is never repeated, not even the name of a field.
+    where = "" if kind is ProbeReport else f" at {'.'.join(map(str, fault['loc']))[:200]}"
+    raise Unreadable(f"This is not a report: {fault['msg']}{where}.")
+
+
+def _require(fault: str | None) -> None:
+    if fault:
+        raise Unreadable(fault)
 
 
 def _judged(told: JobReport, pull: Pull) -> Judgement:

@@ -9,6 +9,8 @@ from bot.rules.effects import Report
 from bot.rules.plan import metrics
 from bot.rules.plan.events import Noted, PlanFrozen
 from bot.rules.plan.fold import Planning
+from bot.rules.probes.canary import canaries
+from bot.rules.probes.events import Scored
 from bot.rules.referee.fold import State
 from bot.rules.referee.proofs.green import KNOWN_FAILURE
 from bot.server.referee.book import Book
@@ -44,13 +46,15 @@ def _log(view: View) -> str:
 
 def _metrics(book: Book, view: View) -> str:
     with book.services.transaction() as db:
-        planned = events.units_with(db, book.unit.repository, PlanFrozen, MAX_PULLS)
+        planned = events.units_with(db, PlanFrozen, repository=book.unit.repository, limit=MAX_PULLS)
+        scored = events.units_with(db, Scored, repository=book.unit.repository, limit=MAX_PULLS)
     every = [run for unit in planned for run in _runs(Book.open(book.services, unit).state)]
     by_implementer = defaultdict(list)
     for run in every:
         by_implementer[run["executor"]].append(run)
     return view.render(
         "metrics",
+        canaries=canaries(Book.open(book.services, unit).state for unit in scored),
         runs=_runs(view.state),
         here=metrics.totals(_runs(view.state)),
         everywhere=metrics.totals(every),

@@ -24,6 +24,15 @@ def get_pull(call, pull_number):
     return shapes.pull_request(pull_numbered(call.repo, pull_number))
 
 
+@route("issues/get", "GET ~/issues/{issue_number}", "issues=read")
+def get_issue(call, issue_number):
+    number = int(issue_number)
+    if number not in call.repo.issues:
+        return shapes.issue(pull_numbered(call.repo, number))
+    author = shapes.user("olivia")
+    return call.repo.issues[number] | {"id": number, "number": number, "state": "open", "user": author}
+
+
 @route("pulls/list", "GET ~/pulls", "pull_requests=read")
 def list_pulls(call):
     query = call.query

@@ -27,6 +27,7 @@ def upgrade() -> None:
         Column("at", Double, nullable=False),
         *_texts("kind", "body", "hash"),
     )
+    op.create_index("events_by_kind", "events", ["kind", "at"])
     op.create_table(
         "inbox",
         _serial(),

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.rules.probes.models import FAMILIES, family_of, parse_name
+from bot.rules.model_names import FAMILIES, family_of, parse_name
 
 
 @pytest.mark.parametrize(

@@ -32,9 +32,13 @@ _WORDS_OF = {
 }
 FAMILIES = (*_WORDS_OF, "other")
 """All makers that are not listed count as one, so that a misspelt family cannot pass for a different one."""
+IMPLEMENTERS = (*FAMILIES, "human")
 
 # Some vendors put the model's name in a URL's path, so it holds nothing that could lead elsewhere.
 _NAME = re.compile(rf"({PROVIDER}):(?!.*(?:\.\.|//))([\w@][\w.:/@+-]{{0,199}})(?:#(\w+))?", re.ASCII)
+
+BACKENDS = ("claude", "codex", "gemini", "aider", "opencode", "pi")
+_OWN_FAMILY = {"claude": "anthropic", "codex": "openai", "gemini": "google"}
 
 
 class ModelName(NamedTuple):
@@ -45,6 +49,32 @@ class ModelName(NamedTuple):
     @property
     def name(self) -> str:
         return f"{self.provider}:{self.model}"
+
+
+class AgentName(Model):
+    backend: str
+    model: str | None = None
+    """None leaves it to the backend."""
+    effort: Effort | None = None
+
+    @classmethod
+    def parse(cls, text: str) -> "AgentName":
+        """`backend`, `backend:model` or `backend:model#effort`. Raises ValueError."""
+        if re.fullmatch(PROVIDER, text):
+            return cls(backend=text)
+        backend, model, effort = parse_name(text)
+        return cls(backend=backend, model=model, effort=effort)
+
+    def __str__(self) -> str:
+        return (
+            self.backend
+            + (f":{self.model}" if self.model else "")
+            + (f"#{self.effort}" if self.effort else "")
+        )
+
+    @property
+    def family(self) -> str | None:
+        return family_of(self.model) if self.model else _OWN_FAMILY.get(self.backend)
 
 
 class ModelRecord(Model):

@@ -1,0 +1,28 @@
+"""Reading the server's ledger from a command on its machine."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from sqlalchemy import Connection, make_url
+
+from bot.ledger.database import open_database
+from bot.server.settings import StoreSettings, read_settings
+
+
+class NoLedger(Exception):
+    pass
+
+
+def require_ledger(settings: StoreSettings) -> None:
+    """Opening one that is not there would make an empty one."""
+    url = make_url(settings.database)
+    if url.get_backend_name() == "sqlite" and not Path(url.database or "").is_file():
+        raise NoLedger("there is no ledger here. Run this where the server runs, with its TDDBOT_DATA_DIR.")
+
+
+@contextmanager
+def existing_ledger() -> Iterator[Connection]:
+    require_ledger(settings := read_settings(StoreSettings))
+    with open_database(settings.database).begin() as connection:
+        yield connection

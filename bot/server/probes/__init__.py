@@ -1,0 +1,1 @@
+"""Probes and judges on the server: criteria from GitHub, calls to models, and the vault."""

@@ -1,0 +1,367 @@
+"""The second gate, step by step. Jobs are played: a probe fails where its text says so."""
+
+import functools
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from bot.rules.config import CONFIG_PATH
+from bot.rules.job_problems import INSTALL_FAILED
+from bot.rules.jobs import JobReport
+from bot.rules.probes.jobs import JOB_PREFIX, Bundle, ProbeOrder, ProbeReport, ProbeRun, ProbeRuns
+from bot.rules.probes.outline import Brief, Outline, Place, SymbolDiff
+from bot.server.probes import consult
+from tests.standin import models as say
+from tests.standin.models import CLAUDE, GEMINI, GPT, Models, drafts, review, ruling
+from tests.standin.project import CONFIG
+from tests.stories.evidence import evidence
+from tests.stories.jobs import carry_out, edit, order_of, questions_of, status_of
+
+AGENT = "coder[bot]"
+KNOWN = f'families = {{ "{AGENT}" = "anthropic" }}'
+ISSUE = "## Acceptance criteria\n- The cheapest price is found.\n- An empty basket has none.\n"
+PASSES, FAILS, UNFAIR = "head=passed", "head=failed unless fixed", "head=failed and unfair"
+BRIEF = Brief(places=[Place(suite="pytest", adapter="pytest", template="tests/test_{id}.py")])
+
+
+@pytest.fixture
+def models():
+    with Models() as models:
+        models.script("writer", drafts(("C1", PASSES), ("C2", PASSES)))
+        models.script("judge", lambda prompt: ruling("over_specified" if UNFAIR in prompt else "demanded"))
+        models.script("reviewer", review())
+        yield models
+
+
+@pytest.fixture
+def app_settings(models, request):
+    every = f"{CLAUDE},{GPT},{GEMINI}"
+    roles = dict.fromkeys(("writers", "judges", "reviewers"), every)
+    return models.settings("anthropic", "openai", "google", **roles) | getattr(request, "param", {})
+
+
+class Scene:
+    def __init__(self, app, repo):
+        repo.github.patience = 5  # all work is done by the time that anything is looked for
+        self.app, self.repo, self.pull, self._played = app, repo, None, 0
+        repo.roles[AGENT] = "write"
+
+    def open(self, probes=KNOWN, body=None, by=AGENT, **job):
+        if probes is not None:
+            self.repo.push({CONFIG_PATH: f"{CONFIG}\n[bot.probes]\n{probes}\n"})
+        self.issue = self.repo.write_issue("Cheapest", ISSUE)
+        self.pull = self.repo.open_pull(edit(), by=by, body=f"Fixes #{self.issue}" if body is None else body)
+        return self.play(**job)
+
+    def push(self, **job):
+        self.pull.push(edit())
+        return self.play(**job)
+
+    def say(self, login, text):
+        self.pull.comment(login, text)
+        return self.play(**self._job)
+
+    def play(self, until_probes=False, **job):
+        """Work until nothing is left to do. Returns the newest gate."""
+        self._job = job
+        self.app.work()
+        while self._played < len(self.repo.runs):
+            run = self.repo.runs[self._played]
+            if until_probes and run.job.startswith(JOB_PREFIX):
+                return run
+            self._played += 1
+            report = self._probed(run, **job) if run.job.startswith(JOB_PREFIX) else self._checked(run, **job)
+            assert run.report(report).status_code == 200
+            run.finish()
+            self.app.work()
+        return next(check for check in reversed(self.pull.checks) if check.name == "tdd")
+
+    def _checked(self, run, change="feature", code="+    return min(prices)", coauthors=(), **_):
+        order = order_of(run)
+        outline = Outline(
+            brief=BRIEF, diff=[SymbolDiff(path="shop.py", symbol="cheapest", diff=code)], coauthors=coauthors
+        )
+        seen = evidence(change).model_copy(update={"base": order.base, "head": order.head})
+        return JobReport(outcome=seen, outline=outline if order.outline else None)
+
+    def _probed(self, run, code="", can_fail=True, **_):
+        order, runs = ProbeOrder.model_validate_json(run.claim().content), []
+        for probe in Bundle.model_validate_json(run.probes().content).probes:
+            given = {"base": "failed"} | dict(re.findall(r"(\w+)=([\w,]+)", probe.text))
+            head = (
+                ["passed"] if "unless fixed" in probe.text and "fixed" in code else given["head"].split(",")
+            )
+            runs.append(ProbeRun(id=probe.id, base=[given["base"]] * 2, head=(head * 2)[:2]))
+        return ProbeReport(outcome=ProbeRuns(base=order.base, head=order.head, runs=runs, can_fail=can_fail))
+
+    @property
+    def status(self):
+        return status_of(self.pull).body
+
+    def reply(self):
+        return self.pull.bot_comment("tddbot reply").body
+
+    def cli(self, *arguments):
+        settings = self.app.services.settings
+        given = {"app_id": settings.app_id, "public_url": self.app.url, "data_dir": settings.data_dir}
+        given |= {"private_key": settings.private_key.get_secret_value(), "webhook_secret": "unused"}
+        env = {f"TDDBOT_{name.upper()}": str(value) for name, value in given.items()} | {
+            "PATH": os.environ["PATH"]
+        }
+        command = [Path(sys.executable).with_name("tddbot"), *arguments]
+        return subprocess.run(command, env=env, cwd=settings.data_dir, capture_output=True, text=True)
+
+
+@pytest.fixture
+def scene(app, repo):
+    return Scene(app, repo)
+
+
+def asked(models, role):
+    return [each.model for each in models.asked(role)]
+
+
+def test_with_probes_off_no_model_hears_of_the_code(scene, models):
+    assert scene.open(probes=None).conclusion == "success"
+    assert "probes off" in scene.status and not models.requests
+
+
+def test_the_gate_waits_for_a_blind_pass_on_each_head(scene, models):
+    run = scene.open(until_probes=True)
+    assert scene.pull.gate("in_progress").title == "Running blind probes and judges"
+    assert scene.play().conclusion == "success"
+    assert run.probes().status_code == 409
+    assert scene.push(until_probes=True).job.startswith(JOB_PREFIX) and scene.pull.gate("in_progress")
+    assert scene.play().conclusion == "success"
+    assert (asked(models, "writer"), asked(models, "reviewer")) == ([GPT], [GPT]), (
+        "the same diff is reviewed once"
+    )
+
+
+def test_no_probe_is_written_for_a_visible_failure_or_where_no_behaviour_is_claimed(scene, models):
+    assert scene.open(change="skip").conclusion == "failure"
+    assert scene.push(change="docs").conclusion == "success"
+    assert "claims no new behaviour" in scene.status and not models.requests
+
+
+def test_a_probe_is_admitted_only_if_it_loads_repeats_and_fails_on_the_base(scene, models):
+    first = drafts(("C1", "head=unloadable"), ("C1", "head=passed,failed"), ("C2", "head=passed base=passed"))
+    models.script("writer", first, drafts(("C1", PASSES)))
+    assert scene.open().conclusion == "success"
+    assert all(f"retired: {why}" in scene.status for why in ("does not load", "flaky", "passes on the base"))
+    assert "**C1** passes" in scene.status and "**C2** unprobed" in scene.status
+    assert not models.asked("judge")
+
+
+def test_unfair_probes_are_replaced_only_so_often_and_none_left_is_no_pass(scene, models):
+    models.script("writer", drafts(("C1", UNFAIR)))
+    gate = scene.open(f"{KNOWN}\nreplacements = 1")
+    assert (gate.conclusion, asked(models, "writer"), asked(models, "judge")) == (
+        "action_required",
+        [GPT] * 2,
+        [GEMINI] * 2,
+    )
+    assert "No criterion is left with a valid probe" in questions_of(scene.pull)[0]
+    assert scene.say("bob", "/answer accept I read it").title == "Passed, with 1 finding accepted"
+    assert '"probes":"not run"' in scene.pull.gate().text
+
+
+def test_attempts_are_capped_and_a_person_can_allow_more(scene, models):
+    models.script("writer", drafts(("C1", FAILS), ("C2", PASSES)))
+    assert scene.open(f"{KNOWN}\nattempts = 2").conclusion == "failure"
+    assert scene.push(code="+ another guess").title == "Waiting for an answer to Q1"
+    runs = len(scene.repo.runs)
+    assert (scene.push(code="+ fixed").conclusion, len(scene.repo.runs)) == ("action_required", runs + 1)
+    assert scene.say("bob", "/answer accept").conclusion == "success"
+    scene.say("bob", "/tdd metrics")
+    assert "| anthropic | 3 | 100% | 33% | 67% | 2 |" in scene.pull.bot_comment("Canary").body
+    assert re.search(r"gpt-6.1-sol .* 2 +0 +1 of 3", scene.cli("models", "list").stdout)
+
+
+def test_a_dispute_goes_to_a_person_and_a_probe_is_retired_before_it_is_shown(scene, models):
+    models.script("writer", drafts(("C1", FAILS), ("C2", PASSES)), drafts(("C1", PASSES)))
+    scene.open()
+    scene.say(AGENT, "/tdd dispute C2 Why?")
+    assert "No probe of C2" in scene.reply()
+    assert scene.say(AGENT, "/tdd dispute It cannot be met").title == "Waiting for an answer to Q1"
+    probe = re.search(r"prints it: (\w+)", questions_of(scene.pull)[0])[1]
+    shown = scene.cli("probes", "show", f"{scene.pull.html_url}/files", probe)
+    assert (shown.stdout, shown.stderr) == (f"{FAILS}\n", f"Probe {probe} is now retired.\n")
+    assert scene.play().conclusion == "action_required", "seeing the probe decides nothing"
+    assert scene.say("bob", "/answer reject It is fair").conclusion == "failure"
+    assert scene.push(code="+ fixed").conclusion == "success"
+
+
+def test_an_upheld_dispute_retires_the_probe(scene, models):
+    models.script("writer", drafts(("C1", FAILS), ("C2", PASSES)))
+    scene.open()
+    scene.say(AGENT, "/tdd dispute c1: It asks too much")
+    assert scene.say("bob", "/answer accept").conclusion == "success"
+    assert "**C1** unprobed" in scene.status
+
+
+def test_an_ambiguous_criterion_is_a_question_that_the_author_cannot_answer(scene, models):
+    models.script("writer", drafts(("C1", PASSES), ("C2", FAILS)), drafts(("C2", PASSES)))
+    models.script("judge", ruling("ambiguous", "has none"))
+    assert scene.open('families = { alice = "human" }', by="alice").conclusion == "action_required"
+    assert "The words in doubt are “has none”" in questions_of(scene.pull)[0]
+    scene.say("alice", "/answer Whatever my code does")
+    assert "You opened" in scene.reply()
+    assert scene.say("bob", "/answer It returns None").conclusion == "success"
+    assert "Clarified by bob: It returns None" in models.asked("writer")[-1].prompt
+
+
+def test_an_unknown_implementer_takes_two_families_and_trailers_only_bar(scene, models):
+    models.script("writer", drafts(("C1", FAILS)))
+    gate = scene.open("", by="alice", coauthors=["Claude <NoReply@anthropic.com>"])
+    assert (gate.conclusion, asked(models, "writer")) == ("failure", [GPT, GEMINI])
+    assert asked(models, "judge") == [GEMINI, GPT, GPT, GEMINI]
+
+    scene.say("alice", "/tdd implementer OpenAI")
+    gate = scene.push(code="+ fixed")
+    assert gate.conclusion == "action_required" and "other than anthropic, openai" in gate.summary
+    scene.say(AGENT, "/tdd implementer anthropic")
+    assert "is a bot" in scene.reply()
+    assert scene.say("bob", "/tdd implementer anthropic").conclusion == "success"
+    assert asked(models, "reviewer") == [GEMINI] and not models.asked(model=CLAUDE)
+
+
+def test_too_few_families_are_told_of_at_once_and_never_made_up_with_the_implementers(scene, models):
+    scene.repo.push(
+        {CONFIG_PATH: f'{CONFIG}\n[bot.probes]\n{KNOWN}\nwriters = ["{CLAUDE}", "local:mystery"]\n'}
+    )
+    scene.pull = scene.repo.open_pull(edit(), by=AGENT, body=f"Closes #{scene.repo.write_issue('It', ISSUE)}")
+    scene.app.work()
+    assert "This server has none" in scene.pull.gate("in_progress").summary
+    assert scene.play().title == "Waiting for an answer to Q1" and not models.requests
+
+
+def test_criteria_from_a_description_only_advise_until_an_issue_is_linked(scene, models):
+    models.script("writer", lambda prompt: drafts(*((id, FAILS) for id in say.criteria_in(prompt))))
+    assert scene.open(body="Finds the cheapest price.").conclusion == "success"
+    assert "- 💬 A blind probe of C1" in scene.status and "only advise" in scene.status
+    scene.pull.edit(body=f"Resolves: acme/shop#{scene.issue}")
+    assert scene.play().title == "2 problems to fix"
+
+
+def test_frozen_criteria_change_only_on_a_persons_word(scene, models):
+    models.script("writer", drafts(("C1", PASSES), ("C2", FAILS)))
+    scene.open()
+    scene.repo.write_issue("Cheapest", ISSUE.replace("- An", "- [x] An").replace("\n", "\r\n"), scene.issue)
+    assert scene.say(AGENT, "/tdd status").conclusion == "failure"
+    scene.pull.edit(body="No issue.")
+    assert "Issue 1001 is no longer linked" in scene.play().summary
+    scene.repo.write_issue("Cheapest", ISSUE.partition("- An")[0], scene.issue)
+    scene.pull.edit(body=f"Fixes #{scene.issue}")
+    assert "- An empty basket has none." in scene.play().summary
+    assert scene.say("bob", "/answer accept").conclusion == "success"
+
+
+def test_a_reviewers_violation_stands_while_its_quote_does(scene, models):
+    models.script(
+        "reviewer",
+        review(say.violation("shop.py", "return min(prices)", feedback="Ask @all"), unsupported=["C2"]),
+        review(),
+    )
+    gate = scene.open()
+    assert (
+        gate.conclusion == "action_required"
+        and "Ask `@all`" in gate.summary
+        and "no evidence for C2" in gate.summary
+    )
+    assert "review_violation" in scene.push(code="+    return min(prices)  # tidied").summary
+    assert scene.push(code="+    return sorted(prices)[0]").conclusion == "success"
+
+
+def test_models_that_fail_end_in_a_retry_or_a_question_and_every_call_is_paid_for(scene, models):
+    models.script(
+        "writer",
+        say.rate_limit(30),
+        say.rate_limit(30),
+        say.truncated(),
+        say.refusal(),
+        drafts(("C1", PASSES)),
+    )
+    assert (scene.open().conclusion, asked(models, "writer")) == (None, [GPT, GEMINI])
+    scene.app.work(after=31)
+    assert scene.play().title == "Waiting for an answer to Q1"
+    assert "No writer answered" in questions_of(scene.pull)[0]
+    scene.say("bob", "/tdd budget")
+    assert "; 0 tokens" not in scene.reply()
+
+    models.script("reviewer", review(say.violation("shop.py", "words that are nowhere")))
+    assert "No reviewer answered" in scene.say(AGENT, "/tdd advance").summary
+    assert asked(models, "reviewer") == [GPT, GPT, GEMINI, GEMINI]
+
+
+def test_a_spent_budget_parks_until_a_person_raises_it(scene, models):
+    assert scene.open(f"{KNOWN}\n[bot.budget]\ntokens = 10").conclusion == "action_required"
+    assert "of 10 tokens" in questions_of(scene.pull)[0]
+    assert scene.say("bob", "/answer accept").conclusion == "action_required"
+    assert "of 20 tokens" in questions_of(scene.pull)[1]
+    for login, line, refusal in (
+        (AGENT, "1M tokens", "is a bot"),
+        ("bob", "lots", "with its unit"),
+        ("bob", "$0", "above zero"),
+    ):
+        scene.say(login, f"/tdd budget {line}")
+        assert refusal in scene.reply()
+    assert scene.say("bob", "/tdd budget 1.5M tokens and $20").conclusion == "success"
+    assert "of 1,500,000 tokens" in scene.reply()
+
+
+@pytest.mark.parametrize("app_settings", [{"daily_tokens": 10}], indirect=True)
+def test_an_installations_day_runs_out_and_begins_again(scene, models):
+    assert "Today's tokens are spent" in scene.open().summary
+    assert scene.say("bob", "/tdd budget 9M tokens").conclusion == "action_required"
+    scene.app.sweep(after=24 * 3600)
+    assert scene.play().conclusion == "success"
+
+
+def test_a_probe_job_that_goes_wrong_is_no_pass_and_its_words_are_not_kept(scene, models):
+    run = scene.open(until_probes=True)
+    assert (run.probes().status_code, scene.repo.runs[0].probes().status_code) == (409, 403)
+    order = ProbeOrder.model_validate_json(run.claim().content)
+    assert run.probes(repository_id="1").status_code == 403
+    partial = ProbeRuns(base=order.base, head=order.head, runs=[], can_fail=True)
+    assert run.report(ProbeReport(outcome=partial)).status_code == 422
+    leak = INSTALL_FAILED.finding(run.probes().text)
+    assert run.report(ProbeReport(outcome=leak)).status_code == 200
+    scene.app.work()
+    gate, scene._played = scene.pull.gate(), 2
+    assert "probes_crashed" in gate.summary and PASSES not in gate.summary + gate.text
+
+    scene.pull.comment(AGENT, "/tdd advance")
+    assert "probes_cannot_fail" in scene.play(can_fail=False).summary
+
+
+def test_a_maintainers_probe_needs_no_model_and_no_setting(scene, models, tmp_path):
+    assert scene.open(probes=None).conclusion == "success"
+    (tmp_path / "mine.py").write_bytes(f"\ufeff{FAILS}\r\n".encode())
+    add = functools.partial(scene.cli, "probes", "add", "--path", "tests/test_mine.py", "--criterion")
+    assert "has not seen" in add("Ties go to the first", "acme/shop#9", tmp_path / "mine.py").stderr
+    assert "for C1" in add("Ties go to the first", "Acme/Shop#1", tmp_path / "mine.py").stdout
+    assert "Ties go to the first" in scene.play().summary and scene.pull.gate().conclusion == "failure"
+    assert "C1   maintainer  admitted" in scene.cli("probes", "list", "acme/shop#1").stdout
+    assert scene.push(code="+ fixed").conclusion == "success" and not models.requests
+
+
+@pytest.mark.parametrize("app_settings", [{"judges": GPT}], indirect=True)
+def test_a_pull_request_that_turns_probes_on_is_told_if_families_are_too_few(scene):
+    scene.pull = scene.repo.open_pull({CONFIG_PATH: f"{CONFIG}[bot.probes]\n"})
+    scene.app.work()
+    carry_out(scene.repo.next_run())
+    scene.app.work()
+    assert "With this tdd.toml, pull requests would be parked. The judge needs two" in scene.status
+
+
+def test_a_call_that_the_servers_death_cut_short_is_charged_and_made_again(scene, models, monkeypatch):
+    with monkeypatch.context() as dying, pytest.raises(SystemExit):
+        dying.setattr(consult, "write_probes", lambda *_, **__: sys.exit())
+        scene.open()
+    assert scene.play().conclusion == "success"
+    assert re.search(r"gpt-6.1-sol .* 3 +[\d.]+ +2 +0", scene.cli("models", "list").stdout)
