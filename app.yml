@@ -6,11 +6,11 @@ public: false
 default_permissions:
   actions: write # start and cancel the runs that test a pull request
   checks: write # the gate, and a check for each proven phase
-  contents: read # tdd.toml, CODEOWNERS, merge bases and who pushed
+  contents: write # read tdd.toml and who pushed; commit and revert an agent's work
   issues: write # hear comments and react to them
   merge_queues: read # judge merge groups
   metadata: read # who has write access
-  pull_requests: write # the status comment, questions and replies
+  pull_requests: write # the status comment, questions and replies; open an agent's pull requests
   statuses: write # lets a ruleset pin the required check to this App
 
 default_events:

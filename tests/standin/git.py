@@ -1,7 +1,9 @@
 """A bare repository on disk, and git's smart HTTP for fetching from it."""
 
 import os
+import re
 import subprocess
+import tempfile
 import time
 
 from tests.standin.web import Response
@@ -62,8 +64,27 @@ class Git:
 
     def merge(self, into, other, message, login):
         tree = self.text("merge-tree", "--write-tree", into, other)
+        return self.write_commit(tree, [into, other], message, login)
+
+    def kind_of(self, sha):
+        return self.text("cat-file", "-t", sha, check=False) if re.fullmatch("[0-9a-f]{40}", sha) else None
+
+    def write_blob(self, raw):
+        return self.text("hash-object", "-w", "--stdin", stdin=raw)
+
+    def write_tree(self, base, entries):
+        """An entry is a path, a mode and a blob, which is None to remove the path."""
+        rows = (f"{mode if sha else 0} {sha or NO_COMMIT}\t{path}\0" for path, mode, sha in entries)
+        with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
+            index = {"GIT_INDEX_FILE": f"{scratch}/index"}
+            self.run("read-tree", base, env=index)
+            self.run("update-index", "-z", "--index-info", stdin="".join(rows).encode(), env=index)
+            return self.text("write-tree", env=index)
+
+    def write_commit(self, tree, parents, message, login):
         person = ("-c", f"user.name={login}", "-c", f"user.email={email_of(login)}")
-        return self.text(*person, "commit-tree", tree, "-p", into, "-p", other, "-m", message)
+        lineage = [word for parent in parents for word in ("-p", parent)]
+        return self.text(*person, "commit-tree", tree, *lineage, stdin=f"{message}\n".encode())
 
     def log(self, *revisions):
         """Commits, oldest first."""

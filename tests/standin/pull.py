@@ -1,20 +1,19 @@
 """A pull request, driven as people drive one."""
 
 from tests.standin import shapes
+from tests.standin.conversation import Conversation
 from tests.standin.records import Comment, new_id, timestamp
 
 GATE = "tdd"
 
 
-class Pull:
+class Pull(Conversation):
+    is_pull = True
+
     def __init__(self, repo, head_repo, branch, base, author, title, body, draft):
-        self.repo, self.github, self.head_repo = repo, repo.github, head_repo
-        self.id, self.number = new_id(), len(repo.pulls) + 1
-        self.branch, self.base = branch, base
-        self.author, self.title, self.body, self.draft = author, title, body, draft
-        self.state, self.closed_at, self.merge_commit = "open", None, None
-        self.created_at = self.updated_at = timestamp()
-        self.labels, self.assignees, self.comments, self.thread_comments = [], [], [], []
+        super().__init__(repo, len(repo.pulls) + 1, author, title, body)
+        self.head_repo, self.branch, self.base, self.draft = head_repo, branch, base, draft
+        self.merge_commit, self.thread_comments = None, []
         self.lagging = False
         self._read_branches()
 
@@ -24,10 +23,6 @@ class Pull:
     @property
     def html_url(self):
         return f"{self.repo.html_url}/pull/{self.number}"
-
-    @property
-    def bot_comments(self):
-        return [comment for comment in self.comments if comment.author == self.github.app.login]
 
     @property
     def checks(self):
@@ -41,14 +36,6 @@ class Pull:
     def gate(self, *states):
         return self.check(GATE, *states)
 
-    def bot_comment(self, containing=""):
-        """Wait for a comment by the App that holds this text, and return the newest."""
-
-        def found():
-            return [comment for comment in self.bot_comments if containing in comment.body]
-
-        return self.github.wait_until(found, f"a comment by the App with {containing!r}")[-1]
-
     def push(self, files, message="Change things", by=None, onto=None):
         """Commit on the head, or force-push a commit whose parent is `onto`. Returns the new head."""
         return self.head_repo.push(files, message, by=by or self.author, branch=self.branch, onto=onto)
@@ -57,13 +44,6 @@ class Pull:
         with self.github.changing():
             self.lagging = False
             self.follow_branch(self.author)
-
-    def comment(self, author, body, via_app=None):
-        with self.github.changing():
-            comment = Comment(self, author, body, via_app)
-            self.comments.append(comment)
-            self.announce_comment("created", comment, author)
-            return comment
 
     def review(self, author, body):
         review = {"id": new_id(), "body": body, "user": shapes.user(author), "submitted_at": timestamp()}
@@ -145,11 +125,6 @@ class Pull:
         self.updated_at = timestamp()
         payload = {"action": action, "number": self.number, "pull_request": shapes.pull_request(self), **more}
         self.repo.announce("pull_request", sender or self.author, payload)
-
-    def announce_comment(self, action, comment, sender, **more):
-        self.updated_at = timestamp()
-        payload = {"action": action, "issue": shapes.issue(self), "comment": shapes.comment(comment), **more}
-        self.repo.announce("issue_comment", sender, payload)
 
     @property
     def _merge_message(self):

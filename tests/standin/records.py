@@ -32,7 +32,7 @@ class Installation:
 
 @dataclass(eq=False)
 class Comment:
-    pull: object = field(repr=False)
+    conversation: object = field(repr=False)
     author: str
     body: str
     via_app: str | None = None
@@ -52,29 +52,29 @@ class Comment:
 
     def reaction(self):
         """Wait for the App to react."""
-        return self.pull.github.wait_until(lambda: self.reactions, f"a reaction to {self.body!r}")[-1]
+        return self.conversation.github.wait_until(lambda: self.reactions, f"a reaction to {self.body!r}")[-1]
 
     def reply(self):
         """Wait for the App's first comment after this one."""
 
         def replies():
-            return [comment for comment in self.pull.bot_comments if comment.id > self.id]
+            return [comment for comment in self.conversation.bot_comments if comment.id > self.id]
 
-        return self.pull.github.wait_until(replies, f"a reply to {self.body!r}")[0]
+        return self.conversation.github.wait_until(replies, f"a reply to {self.body!r}")[0]
 
     def edit(self, body, by=None):
-        with self.pull.github.changing():
+        with self.conversation.github.changing():
             self.earlier_bodies.append(self.body)
             self.body = body
             # Times are whole seconds, and nobody edits as quickly as a test does.
             self.edited_at = timestamp(max(time.time(), seconds_of(self.created_at) + 1))
             changes = {"body": {"from": self.earlier_bodies[-1]}}
-            self.pull.announce_comment("edited", self, by or self.author, changes=changes)
+            self.conversation.announce_comment("edited", self, by or self.author, changes=changes)
 
     def delete(self, by=None):
-        with self.pull.github.changing():
-            self.pull.comments.remove(self)
-            self.pull.announce_comment("deleted", self, by or self.author)
+        with self.conversation.github.changing():
+            self.conversation.comments.remove(self)
+            self.conversation.announce_comment("deleted", self, by or self.author)
 
 
 @dataclass

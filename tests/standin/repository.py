@@ -2,6 +2,7 @@
 
 from tests.standin import shapes
 from tests.standin.api.routing import ROUTES
+from tests.standin.conversation import Issue
 from tests.standin.git import NO_COMMIT, Git
 from tests.standin.pull import Pull
 from tests.standin.records import Fault, new_id, timestamp
@@ -27,6 +28,8 @@ class Repository:
         """For each branch, the required checks: a name, and an App's id or None."""
         self.activity, self.pulls, self.check_runs, self.runs, self.faults = [], [], [], [], []
         self.issues = {}
+        self.locked_branches = set()
+        """Those that the API may not create or move, as under a ruleset."""
         self.webhooks = Webhooks(github)
         self.executor = supervisor
         self.runs_held = False
@@ -66,11 +69,18 @@ class Repository:
             self.move_branch(branch, sha, by, is_new=True)
             return sha
 
+    def open_issue(self, title, body, by=AUTHOR, number=None):
+        """Its number is one that no pull request will have."""
+        with self.github.changing():
+            issue = Issue(self, number or max([1000, *self.issues]) + 1, by, title, body)
+            self.issues[issue.number] = issue
+            return issue
+
     def write_issue(self, title, body, number=None):
-        """Open an issue, or edit one. Returns its number, which no pull request will have."""
-        number = number or 1001 + len(self.issues)
-        self.issues[number] = {"title": title, "body": body}
-        return number
+        """Open an issue, or edit one. Returns its number."""
+        issue = self.issues.get(number) or self.open_issue(title, body, ADMIN, number)
+        issue.edit(title=title, body=body)
+        return issue.number
 
     def move_branch(self, branch, sha, by=ADMIN, is_new=False):
         with self.github.changing():

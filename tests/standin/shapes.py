@@ -101,25 +101,24 @@ def _side(repo, branch, sha):
     }
 
 
-def _conversation(pull):
+def _conversation(opened):
     return {
-        "id": pull.id,
-        "number": pull.number,
-        "state": pull.state,
-        "title": pull.title,
-        "body": pull.body,
-        "draft": pull.draft,
+        "id": opened.id,
+        "number": opened.number,
+        "state": opened.state,
+        "title": opened.title,
+        "body": opened.body,
         "locked": False,
-        "user": user(pull.author),
-        "author_association": _association(pull.repo, pull.author),
-        "labels": [label(name) for name in pull.labels],
-        "assignee": user(pull.assignees[0]) if pull.assignees else None,
-        "assignees": [user(login) for login in pull.assignees],
-        "comments": len(pull.comments),
-        "html_url": pull.html_url,
-        "created_at": pull.created_at,
-        "updated_at": pull.updated_at,
-        "closed_at": pull.closed_at,
+        "user": user(opened.author),
+        "author_association": _association(opened.repo, opened.author),
+        "labels": [label(name) for name in opened.labels],
+        "assignee": user(opened.assignees[0]) if opened.assignees else None,
+        "assignees": [user(login) for login in opened.assignees],
+        "comments": len(opened.comments),
+        "html_url": opened.html_url,
+        "created_at": opened.created_at,
+        "updated_at": opened.updated_at,
+        "closed_at": opened.closed_at,
     }
 
 
@@ -135,6 +134,7 @@ def label(name):
 def pull_request(pull):
     return _conversation(pull) | {
         "url": f"{pull.repo.api_url}/pulls/{pull.number}",
+        "draft": pull.draft,
         "head": _side(pull.head_repo, pull.branch, pull.head),
         "base": _side(pull.repo, pull.base, pull.base_sha),
         "merged": pull.merge_commit is not None,
@@ -147,24 +147,26 @@ def pull_request(pull):
     }
 
 
-def issue(pull):
-    return _conversation(pull) | {
-        "url": f"{pull.repo.api_url}/issues/{pull.number}",
-        "pull_request": {"url": f"{pull.repo.api_url}/pulls/{pull.number}", "html_url": pull.html_url},
-    }
+def issue(opened):
+    url, number = opened.repo.api_url, opened.number
+    described = _conversation(opened) | {"url": f"{url}/issues/{number}"}
+    if not opened.is_pull:
+        return described
+    links = {"url": f"{url}/pulls/{number}", "html_url": opened.html_url}
+    return described | {"draft": opened.draft, "pull_request": links}
 
 
 def comment(posted):
-    pull = posted.pull
+    opened = posted.conversation
     return {
         "id": posted.id,
         "body": posted.body,
         "user": user(posted.author),
-        "author_association": _association(pull.repo, posted.author),
-        "performed_via_github_app": app(pull.github, posted.via_app) if posted.via_app else None,
-        "url": f"{pull.repo.api_url}/issues/comments/{posted.id}",
-        "issue_url": f"{pull.repo.api_url}/issues/{pull.number}",
-        "html_url": f"{pull.html_url}#issuecomment-{posted.id}",
+        "author_association": _association(opened.repo, posted.author),
+        "performed_via_github_app": app(opened.github, posted.via_app) if posted.via_app else None,
+        "url": f"{opened.repo.api_url}/issues/comments/{posted.id}",
+        "issue_url": f"{opened.repo.api_url}/issues/{opened.number}",
+        "html_url": f"{opened.html_url}#issuecomment-{posted.id}",
         "created_at": posted.created_at,
         "updated_at": posted.updated_at,
     }
@@ -172,7 +174,7 @@ def comment(posted):
 
 def review_comment(posted):
     shared = ("id", "body", "user", "author_association", "created_at", "updated_at")
-    return {name: comment(posted)[name] for name in shared} | {"commit_id": posted.pull.head}
+    return {name: comment(posted)[name] for name in shared} | {"commit_id": posted.conversation.head}
 
 
 def _pulls_at(repo, sha):

@@ -17,9 +17,9 @@ from tests.standin.webhooks import DESCRIBED_EVENTS, EVENTS
 
 pytestmark = pytest.mark.skipif(not description.SOURCE.exists(), reason=description.MISSING)
 
-WRITES = dict.fromkeys(("actions", "checks", "issues", "pull_requests"), "write")
+WRITES = dict.fromkeys(("actions", "checks", "contents", "issues", "pull_requests"), "write")
 SUBSCRIBED = [event for event in EVENTS if not event.startswith("installation")]
-MANIFEST = {"default_permissions": WRITES | {"contents": "read"}, "default_events": SUBSCRIBED}
+MANIFEST = {"default_permissions": WRITES, "default_events": SUBSCRIBED}
 DISPATCH = {"ref": "main", "inputs": {"job": "1"}, "return_run_details": True}
 
 
@@ -99,6 +99,17 @@ def test_every_route_answers_as_described(github, repo, as_app, http):
     http.post(f"issues/comments/{comment}/reactions", json={"content": "eyes"})
     http.post(f"pulls/comments/{pr.comment_in_thread('bob', 'Why?').id}/reactions", json={"content": "eyes"})
     http.post(f"actions/runs/{run}/cancel")
+    http.get(f"issues/{repo.open_issue('Median', 'Add it.').number}")
+    blob = http.post("git/blobs", json={"content": "Hi"}).json()["sha"]
+    entry = {"path": "a", "mode": "100644", "type": "blob", "sha": blob}
+    base = http.get(f"commits/{pr.head}").json()["commit"]["tree"]["sha"]
+    tree = http.post("git/trees", json={"base_tree": base, "tree": [entry]}).json()["sha"]
+    commit = http.post("git/commits", json={"message": "Hi", "tree": tree, "parents": [pr.head]}).json()[
+        "sha"
+    ]
+    http.post("git/refs", json={"ref": "refs/heads/work", "sha": pr.head})
+    http.patch("git/refs/heads/work", json={"sha": commit})
+    http.post("pulls", json={"title": "Work", "head": "work", "base": "main"})
 
     assert {call.operation for call in github.calls if call.status < 300} == set(api.ROUTES)
 
@@ -167,6 +178,27 @@ def test_permissions_and_size_limits_hold(repo, http):
     assert http.get("pulls/1", headers={"Authorization": "Bearer wrong"}).status_code == 401
     del repo.installation.permissions["actions"]
     assert http.post("actions/workflows/tddbot.yml/dispatches", json=DISPATCH).status_code == 403
+
+
+def test_a_plain_issue_has_an_author_and_a_conversation(repo, http):
+    repo.open_pull({"shop.py": ""}).comment("bob", "Elsewhere")
+    issue = repo.open_issue("Median", "Add it.", by="rita")
+    command = issue.comment("bob", "/tdd run")
+    heard = repo.webhooks.last("issue_comment.created").payload["issue"]
+    http.post(f"issues/comments/{command.id}/reactions", json={"content": "eyes"})
+    http.post(f"issues/{issue.number}/comments", json={"body": "Started"})
+    repo.write_issue("Median", "Add it now.", issue.number)
+    read = http.get(f"issues/{issue.number}").json()
+
+    assert heard["number"] == issue.number and "pull_request" not in heard | read
+    assert (read["user"]["login"], read["body"]) == ("rita", "Add it now.")
+    assert (command.reaction(), command.reply()) == ("eyes", issue.bot_comment("Started"))
+    assert [each["body"] for each in http.get(f"issues/{issue.number}/comments").json()] == [
+        "/tdd run",
+        "Started",
+    ]
+    listed = http.get("issues/comments").json()
+    assert [each["html_url"].split("/")[-2] for each in listed] == ["pull", "issues", "issues"]
 
 
 def test_lists_come_in_pages(repo, http):

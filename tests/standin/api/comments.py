@@ -1,7 +1,7 @@
-"""Comments on pull requests, and reactions to them."""
+"""Comments on pull requests and issues, and reactions to them."""
 
 from tests.standin import shapes
-from tests.standin.api.pulls import pull_numbered
+from tests.standin.api.pulls import conversation_numbered
 from tests.standin.api.routing import by_id, invalid, route
 from tests.standin.records import new_id, seconds_of
 from tests.standin.web import Response
@@ -11,7 +11,8 @@ READ, WRITE = "issues=read pull_requests=read", "issues=write pull_requests=writ
 
 
 def _all(repo):
-    return sorted((comment for pull in repo.pulls for comment in pull.comments), key=lambda each: each.id)
+    conversations = [*repo.pulls, *repo.issues.values()]
+    return sorted((comment for each in conversations for comment in each.comments), key=lambda each: each.id)
 
 
 def _listed(call, comments):
@@ -32,7 +33,7 @@ def _text(call):
 
 @route("issues/list-comments", "GET ~/issues/{issue_number}/comments", READ)
 def list_comments(call, issue_number):
-    return _listed(call, pull_numbered(call.repo, issue_number).comments)
+    return _listed(call, conversation_numbered(call.repo, issue_number).comments)
 
 
 @route("issues/list-comments-for-repo", "GET ~/issues/comments", READ)
@@ -51,8 +52,8 @@ def get_comment(call, comment_id):
 
 @route("issues/create-comment", "POST ~/issues/{issue_number}/comments", WRITE)
 def create_comment(call, issue_number):
-    login = call.grant.login
-    comment = pull_numbered(call.repo, issue_number).comment(login, _text(call), login.removesuffix("[bot]"))
+    login, conversation = call.grant.login, conversation_numbered(call.repo, issue_number)
+    comment = conversation.comment(login, _text(call), login.removesuffix("[bot]"))
     return Response(201, shapes.comment(comment))
 
 

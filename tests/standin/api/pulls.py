@@ -1,4 +1,4 @@
-"""Reading pull requests."""
+"""Reading pull requests and issues."""
 
 from tests.standin import shapes
 from tests.standin.api.routing import route
@@ -14,6 +14,10 @@ def pull_numbered(repo, number):
     return repo.pulls[int(number) - 1]
 
 
+def conversation_numbered(repo, number):
+    return repo.issues.get(int(number)) or pull_numbered(repo, number)
+
+
 def _listed(call, pulls):
     described = map(shapes.pull_request, call.page(pulls))
     return [{name: each[name] for name in each if name not in _ONLY_WHEN_ASKED_FOR_ONE} for each in described]
@@ -26,11 +30,7 @@ def get_pull(call, pull_number):
 
 @route("issues/get", "GET ~/issues/{issue_number}", "issues=read")
 def get_issue(call, issue_number):
-    number = int(issue_number)
-    if number not in call.repo.issues:
-        return shapes.issue(pull_numbered(call.repo, number))
-    author = shapes.user("olivia")
-    return call.repo.issues[number] | {"id": number, "number": number, "state": "open", "user": author}
+    return shapes.issue(conversation_numbered(call.repo, issue_number))
 
 
 @route("pulls/list", "GET ~/pulls", "pull_requests=read")
