@@ -1,5 +1,6 @@
 """`tddbot init`: write the workflow that judges pull requests."""
 
+import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -10,11 +11,19 @@ from cyclopts import Parameter
 from bot.cli.agents_file import AGENTS_PATH, with_section
 from bot.cli.checkout import clone_root, local_config
 from bot.cli.main import USAGE_ERROR
-from bot.cli.workflow import action_address, server_address, standalone_workflow_text, workflow_text
-from bot.rules.config import CONFIG_PATH, WORKFLOW_PATH
+from bot.cli.workflow import (
+    action_address,
+    agent_workflow_text,
+    server_address,
+    standalone_workflow_text,
+    workflow_text,
+)
+from bot.rules.config import AGENT_WORKFLOW_PATH, CONFIG_PATH, WORKFLOW_PATH
 from bot.rules.findings import UsageError
 
 Flag = Annotated[bool, Parameter(negative=())]
+
+_EFFECTS = {WORKFLOW_PATH: "pull requests will be judged", AGENT_WORKFLOW_PATH: "`/tdd run` will work"}
 
 
 def init(
@@ -24,6 +33,7 @@ def init(
     action: str | None = None,
     force: Flag = False,
     agents: bool | None = None,
+    agent: str | None = None,
 ) -> None:
     """Write the workflow that judges pull requests.
 
@@ -39,17 +49,24 @@ def init(
         Replace a workflow file that differs.
     agents
         Add a section to AGENTS.md that teaches coding agents the loop.
+    agent
+        Also write the workflow in which `/tdd run` drives this backend, such as claude or codex.
     """
     try:
         root = clone_root()
         path = root / WORKFLOW_PATH
-        only_agents = agents and not (server or no_server or action) and path.is_file()
-        text = path.read_text("utf-8", "replace") if only_agents else _workflow(server, no_server, action)
+        only_adds = (agents or agent) and not (server or no_server or action) and path.is_file()
+        text = path.read_text("utf-8", "replace") if only_adds else _workflow(server, no_server, action)
+        workflows = {WORKFLOW_PATH: text}
+        if agent is not None:
+            workflows[AGENT_WORKFLOW_PATH] = _agent_workflow(root, text, agent)
         has_server = "workflow_dispatch" in text
         if agents is None and sys.stdin.isatty():
             agents = _ask(f"Teach coding agents the loop in {AGENTS_PATH}? [y/N]", _yes_or_no) == "y"
         taught = with_section(root, has_server) if agents else None
-        print(_write(path, text, force))
+        _write(root, workflows, force)
+        if keys := re.findall(r"secrets\.(\w+)", workflows.get(AGENT_WORKFLOW_PATH, "")):
+            print(f"Give the agent its key with `gh secret set NAME`. The workflow passes {', '.join(keys)}.")
         if taught:
             (root / AGENTS_PATH).write_bytes(taught)
             print(f"{AGENTS_PATH} holds tddbot's section.")
@@ -77,6 +94,21 @@ def _workflow(server: str | None, no_server: bool, action: str | None) -> str:
         server = server or _ask("Public URL of your tddbot server", server_address)
     action = action or _ask("Your copy of tddbot on GitHub, as OWNER/REPO@SHA", action_address)
     return workflow_text(server, action) if server else standalone_workflow_text(action)
+
+
+def _agent_workflow(root: Path, workflow: str, backend: str) -> str:
+    """It names the same server and copy of tddbot as the workflow that judges."""
+    settings = local_config(root).bot.agent
+    if backend not in settings.backends:
+        known = ", ".join(settings.backends)
+        raise ValueError(
+            f"{backend!r} is no backend. Give one of {known}, or add it to [bot.agent.commands]."
+        )
+    server = re.search(r"""^ +server: ["']?([^"'\s]+)""", workflow, re.MULTILINE)
+    action = re.search(r"""uses: ["']?(\S+/actions/check@\w+)""", workflow)
+    if not server or not action:
+        raise ValueError("an agent needs a server. Add --server URL and --action OWNER/REPO@SHA.")
+    return agent_workflow_text(server[1], action[1], backend, settings.env)
 
 
 def _note_on_the_app(root: Path) -> str | None:
@@ -112,16 +144,22 @@ def _ask(question: str, check: Callable[[str], str]) -> str:
             raise ValueError("no answer was given, so nothing was written.") from None
 
 
-def _write(path: Path, text: str, force: bool) -> str:
-    try:
-        # Text mode, so that a checkout with CRLF line ends counts as the same file.
-        present = path.read_text(encoding="utf-8", errors="replace") if path.exists() else None
-        if present == text:
-            return f"{WORKFLOW_PATH} is up to date."
-        if present is not None and not force:
-            raise ValueError(f"{WORKFLOW_PATH} exists and differs. Add --force to replace it.")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8", newline="\n")
-    except OSError as error:
-        raise ValueError(f"cannot write {WORKFLOW_PATH}: {error.strerror}. Check {error.filename}.") from None
-    return f"Wrote {WORKFLOW_PATH}. Commit it to the default branch, and pull requests will be judged."
+def _write(root: Path, workflows: dict[str, str], force: bool) -> None:
+    """None is written if one is in the way."""
+    # Text mode, so that a checkout with CRLF line ends counts as the same file.
+    present = {
+        name: (root / name).read_text("utf-8", "replace") for name in workflows if (root / name).exists()
+    }
+    for name, text in present.items():
+        if text != workflows[name] and not force:
+            raise ValueError(f"{name} exists and differs. Add --force to replace it.")
+    for name, text in workflows.items():
+        if present.get(name) == text:
+            print(f"{name} is up to date.")
+            continue
+        try:
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            (root / name).write_text(text, encoding="utf-8", newline="\n")
+        except OSError as error:
+            raise ValueError(f"cannot write {name}: {error.strerror}. Check {error.filename}.") from None
+        print(f"Wrote {name}. Commit it to the default branch, and {_EFFECTS[name]}.")

@@ -1,20 +1,22 @@
-"""The workflow file that runs tddbot in a repository, started by the App or by pull requests."""
+"""The workflow files that run tddbot in a repository, started by the App or by pull requests."""
 
 import json
 import re
+from collections.abc import Iterable
 from urllib.parse import urlsplit
 
 from bot.rules.jobs import JOB_INPUT
 from bot.rules.probes.jobs import JOB_PREFIX
+from bot.runner.agent.backends import BUILT_IN
 
-_ACTION = re.compile(r"([A-Za-z0-9][\w-]*/\w[\w.-]*)(?:/actions/(?:check|probe))?@([0-9a-f]{40})", re.ASCII)
+_ACTION = re.compile(
+    r"([A-Za-z0-9][\w-]*/\w[\w.-]*)(?:/actions/(?:check|probe|agent))?@([0-9a-f]{40})", re.ASCII
+)
 # No `$` or braces: Actions evaluates `${{ }}` inside any string, however it is quoted.
 _ADDRESS = re.compile(r"https?://([\w.-]+|\[[0-9a-f:]+\])(:[1-9]\d{0,4})?(/[\w.~%/-]*)?", re.ASCII)
 _LOOPBACK = {"localhost", "127.0.0.1", "::1"}
 
-_WORKFLOW = """\
-# The tddbot App starts this workflow to judge a pull request.
-name: tddbot
+_DISPATCHED = """\
 run-name: tddbot ${{{{ inputs.{input} }}}}
 
 on:
@@ -31,6 +33,12 @@ concurrency:
   group: tddbot-${{{{ inputs.{input} }}}}
 
 jobs:
+"""
+
+_WORKFLOW = """\
+# The tddbot App starts this workflow to judge a pull request.
+name: tddbot
+{dispatched}\
   check:
     name: check
     runs-on: ubuntu-latest
@@ -51,6 +59,26 @@ jobs:
           job: ${{{{ inputs.{input} }}}}
           server: {server}
 """
+
+_AGENT_WORKFLOW = """\
+# The tddbot App starts this workflow to run a coding agent for one phase. It cannot write to GitHub.
+name: tddbot agent
+{dispatched}\
+  agent:
+    name: agent
+    runs-on: ubuntu-latest
+    timeout-minutes: 360 # `minutes` under [bot.agent] stops the agent sooner
+    permissions:
+      contents: read # to fetch the pull request
+      id-token: write # to prove to the App which run is reporting
+    steps:
+      # Set up language versions here, with caching off. The action fetches the code itself.
+{install}
+      - uses: {action}
+        with:
+          job: ${{{{ inputs.{input} }}}}
+          server: {server}
+{env}"""
 
 _STANDALONE_WORKFLOW = """\
 # tddbot judges each pull request here, with no server. Make the check `tdd` required.
@@ -90,7 +118,27 @@ def workflow_text(server_url: str, action_ref: str) -> str:
     """`action_ref` is OWNER/REPO@SHA of a copy of tddbot. Raises ValueError, with the fix, for bad input."""
     server = json.dumps(server_address(server_url))
     check, probe = action_address(action_ref), action_address(action_ref, "probe")
-    return _WORKFLOW.format(input=JOB_INPUT, prefix=JOB_PREFIX, check=check, probe=probe, server=server)
+    return _dispatched(_WORKFLOW, prefix=JOB_PREFIX, check=check, probe=probe, server=server)
+
+
+def agent_workflow_text(server: str, action_ref: str, backend: str, variables: Iterable[str] = ()) -> str:
+    """`variables` are further secrets, as `[bot.agent] env` names them. Raises as `workflow_text` does."""
+    install, keys = "      # Install your agent's program here, at a pinned version.", []
+    if known := BUILT_IN.get(backend):
+        install = f"      - name: Install {backend}\n        run: {known.install}"
+        keys = [vendor.keys[0] for vendor in known.vendors]
+    lines = [f"          {name}: ${{{{ secrets.{name} }}}}\n" for name in dict.fromkeys([*keys, *variables])]
+    return _dispatched(
+        _AGENT_WORKFLOW,
+        install=install,
+        action=action_address(action_ref, "agent"),
+        server=json.dumps(server_address(server)),
+        env="".join(["        env:\n", *lines]) if lines else "",
+    )
+
+
+def _dispatched(template: str, **parts: str) -> str:
+    return template.format(dispatched=_DISPATCHED.format(input=JOB_INPUT), input=JOB_INPUT, **parts)
 
 
 def server_address(url: str) -> str:

@@ -48,15 +48,30 @@ class Workflow:
         declared = job.get("permissions", self._parsed.get("permissions", {"contents": "read"}))
         return {name.replace("-", "_"): level for name, level in declared.items() if level != "none"}
 
+    def variables(self, secrets):
+        """The `env` of its last step, which is the action's. A missing secret is an empty text."""
+        job = next(iter(self._parsed.get("jobs", {}).values()), {})
+        declared = (job.get("steps") or [{}])[-1].get("env", {})
+        return {
+            name: re.sub(r"\$\{\{\s*secrets\.(\w+)\s*}}", lambda found: secrets.get(found[1], ""), str(value))
+            for name, value in declared.items()
+        }
+
     def title(self, inputs):
         template = self._parsed.get("run-name", self.name)
         return re.sub(r"\$\{\{\s*inputs\.(\w+)\s*}}", lambda found: inputs.get(found[1], ""), template)
 
 
-def supervisor(run):
-    """What actions/check and actions/probe run, with their inputs. It knows a probe job by its id."""
+def supervisor(run, secrets=None):
+    """What the actions run, with their inputs. It knows the kind of a job by its id."""
     inputs = {"TDDBOT_JOB": run.job, "TDDBOT_SERVER": run.github.server_url, "TDDBOT_TOKEN": run.token}
-    return [sys.executable, "-m", "bot.runner.job"], run.environment() | inputs
+    variables = run.workflow.variables(secrets or {})
+    return [sys.executable, "-m", "bot.runner.job"], run.environment() | variables | inputs
+
+
+def with_secrets(**secrets):
+    """An executor for a repository with these secrets. A run gets only those that its workflow passes."""
+    return lambda run: supervisor(run, secrets)
 
 
 class Run:
@@ -180,7 +195,7 @@ class Run:
         return self._call("probes", b"", claims)
 
     def report(self, report, **claims):
-        """Send a JobReport or a ProbeReport, or raw bytes."""
+        """Send a report of the job's kind, or raw bytes."""
         return self._call("report", report if isinstance(report, bytes) else report.model_dump_json(), claims)
 
     def announce(self, action):

@@ -1,7 +1,7 @@
 """What every kind of job begins with, and what it reports if it cannot go on."""
 
 import traceback
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from bot.rules.findings import CannotJudge, Finding
 from bot.rules.job_problems import JOB_CRASHED
@@ -19,11 +19,15 @@ _TRACEBACK_CHARACTERS = 4000
 
 
 def prepare(
-    environment: Mapping[str, str], remote: Remote, order: JobOrder, variables: Variables
+    environment: Mapping[str, str],
+    remote: Remote,
+    order: JobOrder,
+    variables: Variables,
+    programs: Collection[str] = (),
 ) -> SandboxHost:
     """Fetch the order's commits, and open a sandbox beside them. It installs each side when first asked."""
     folder = remote.git_dir.parent
-    sandbox = Sandbox.open(environment, folder)
+    sandbox = Sandbox.open(environment, folder, programs)
     log(f"Fetching {order.base[:7]} and {order.head[:7]}")
     remote.fetch(order.base, order.head)
     # A fork could name any private repository that the token reads, and print it from a test.

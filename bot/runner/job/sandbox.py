@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -28,12 +28,12 @@ class Sandbox:
     """The job's folder. The sandbox sees only the parts of it that a command names."""
 
     @classmethod
-    def open(cls, variables: Mapping[str, str], work: Path) -> Self:
+    def open(cls, variables: Mapping[str, str], work: Path, programs: Collection[str] = ()) -> Self:
         """Raises CannotJudge unless a command really runs in it."""
         bwrap = shutil.which("bwrap", path=variables.get("PATH"))
         if not bwrap:
             raise CannotJudge(NO_SANDBOX.finding("bubblewrap is not installed on the runner."))
-        sandbox = cls(bwrap, find_toolchains(variables), work.resolve())
+        sandbox = cls(bwrap, find_toolchains(variables, programs), work.resolve())
         sandbox.home.mkdir()
         sandbox.tools.mkdir()
         sandbox._lend_rust()

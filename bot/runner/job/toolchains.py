@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -46,8 +46,8 @@ class Toolchains:
     """Rustup's settings file and each of its toolchains."""
 
 
-def find_toolchains(variables: Mapping[str, str]) -> Toolchains:
-    """`variables` are the supervisor's own."""
+def find_toolchains(variables: Mapping[str, str], programs: Collection[str] = ()) -> Toolchains:
+    """`variables` are the supervisor's own. `programs` on its PATH must run too, as an agent must."""
     path = [Path(os.path.normpath(entry)) for entry in variables.get("PATH", os.defpath).split(os.pathsep)]
     path = [folder for folder in dict.fromkeys(path) if folder.is_absolute() and os.access(folder, os.X_OK)]
     search = os.pathsep.join(map(str, path))
@@ -55,8 +55,11 @@ def find_toolchains(variables: Mapping[str, str]) -> Toolchains:
 
     wanted = [*_SYSTEM, *(found for pattern in _ETC for found in Path("/etc").glob(pattern))]
     wanted += [Path(passed[name]) for name in _CERTIFICATES if name in passed]
-    for folder in (*path, *_linked_folders(search)):
+    own = list(_linked_folders([name for name in programs if "/" not in name], search))
+    for folder in (*path, *_linked_folders(_LINKED, search), *own):
         wanted += _installation(folder)
+    # A program from npm finds what it needs in the packages around it.
+    wanted += [above for folder in own for above in folder.parents if above.name == "node_modules"]
     rustup = Path(variables.get("RUSTUP_HOME") or Path(variables.get("HOME", "/"), ".rustup"))
     rust = (*rustup.glob("settings.toml"), *rustup.glob("toolchains/*"))
     wanted += rust
@@ -76,9 +79,9 @@ def find_toolchains(variables: Mapping[str, str]) -> Toolchains:
     return Toolchains(readable, _outermost(hidden), {**passed, "PATH": search}, rust)
 
 
-def _linked_folders(search: str) -> Iterator[Path]:
-    """Every folder that a well-known program's chain of links passes through."""
-    for program in filter(None, (shutil.which(name, path=search) for name in _LINKED)):
+def _linked_folders(names: Iterable[str], search: str) -> Iterator[Path]:
+    """Every folder that a program's chain of links passes through."""
+    for program in filter(None, (shutil.which(name, path=search) for name in names)):
         link = Path(program)
         for _ in range(_MAX_LINKS):
             if not link.is_symlink():

@@ -24,20 +24,22 @@ class Variables:
     def granted(cls, order: JobOrder, variables: Mapping[str, str]) -> Self:
         if order.fork:
             return cls()
-        return cls(_pick(order.config.bot.env, variables), _pick(order.config.bot.install_env, variables))
+        return cls(pick(order.config.bot.env, variables), pick(order.config.bot.install_env, variables))
 
     def mask(self, text: str) -> str:
         """Actions masks secrets in its own log, but not in what the App quotes on the pull request."""
-        values = {*self.tests.values(), *self.install.values()}
-        # Output may hold just one line of a key, or just the password of a URL.
-        parts = {part for value in values for part in (*value.splitlines(), *_URL_PASSWORD.findall(value))}
-        for secret in sorted(parts, key=len, reverse=True):
-            if len(secret) >= _SHORTEST_SECRET:
-                text = text.replace(secret, "***")
+        for secret in secrets_in([*self.tests.values(), *self.install.values()]):
+            text = text.replace(secret, "***")
         return text
 
 
-def _pick(names: Iterable[str], variables: Mapping[str, str]) -> dict[str, str]:
+def secrets_in(values: Iterable[str]) -> list[str]:
+    """Longest first. Output may hold just one line of a key, or just the password of a URL."""
+    parts = {part for value in values for part in (*value.splitlines(), *_URL_PASSWORD.findall(value))}
+    return sorted((part for part in parts if len(part) >= _SHORTEST_SECRET), key=len, reverse=True)
+
+
+def pick(names: Iterable[str], variables: Mapping[str, str]) -> dict[str, str]:
     credentials = [variables[name] for name in _JOB_CREDENTIALS if variables.get(name)]
     picked = {}
     for name in names:

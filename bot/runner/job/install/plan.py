@@ -34,11 +34,16 @@ _INSTALL_INPUTS = (
 def plan(top: Root, projects: Collection[Project], own_command: str | None) -> list[tuple[Path, Step]]:
     """Each step with the folder to run it in."""
     if own_command is not None:
-        own = Step(["bash", "-e", "-o", "pipefail", "-c", own_command])
+        own = Step(in_shell(own_command))
         return [(top.folder, own)] if own_command.strip() else []
     # Projects that share a manifest are installed once.
     installs = dict.fromkeys(install for project in projects for install in _installs(top, project))
     return [(root.folder, step) for root, steps in installs for step in steps(root)]
+
+
+def in_shell(command: str) -> list[str]:
+    """For a command line from tdd.toml."""
+    return ["bash", "-e", "-o", "pipefail", "-c", command]
 
 
 def _installs(top: Root, project: Project) -> Iterator[tuple[Root, Callable[[Root], list[Step]]]]:

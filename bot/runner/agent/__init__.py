@@ -1,0 +1,1 @@
+"""Running one coding agent for one phase, and taking its patch."""
