@@ -140,7 +140,7 @@ def test_a_comment_is_left_out_but_its_marks_in_code_are_text():
     ("written", "command"),
     [
         (" make check", "make check"),
-        (" `make check` (slow)", "make check"),
+        (" Run `make check` (slow).", "make check"),
         (" `a` && `b || c`", "a && (b || c)"),
         ("\n    - `a`\n    - `b`", "a && b"),
         (" ``echo `date` ``", "echo `date`"),
@@ -166,7 +166,10 @@ def test_verification_is_one_command(written, command):
         *[(task(A, f"**Dependency**: {B}{to}{C}"), 2, "List every id") for to in (" to ", "..", " - ")],
         (task(A, "**Mode**: IMEDIATE"), 2, "Did you mean IMMEDIATE?"),
         (task(A, "**Mode**: TDD", "**Mode**: E2E"), 3, "second Mode"),
-        (task(A, "**Verification**: `a` or `b`"), 2, "one command"),
+        *[
+            (task(A, f"**Verification**: {run}"), 2, "one command")
+            for run in ("`a` or `b`", "`a` && b", "a (see `b`)")
+        ],
         (task() + f"- [ ] {B} Do it", 2, "looks like a task"),
         (task() + "- TSK-2: Do it\n  - **Mode**: TDD", 2, "looks like a task"),
         (f"- {A}:", 1, "no title"),

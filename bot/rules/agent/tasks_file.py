@@ -19,6 +19,8 @@ _TICK = r"\[(?P<tick>[ x]?)\] *"
 _HEAD = re.compile(rf"{BULLET}(?:{_TICK})?[*`]*(?P<id>{_ID})[*`]* *:(?:\*\*(?= ))?(?P<title>.*)", re.I)
 _NEARLY_HEAD = re.compile(rf"{BULLET}(?P<box>\[.?\] *)?[*`]*TSK", re.I)
 _CODE = re.compile(r"(?<!`)(`{1,3})(?!`)(.+?)(?<!`)\1(?!`)")
+_BESIDE_CODE = re.compile(r"(?:[\s,.:&]|run|and|then|\([^()]*\))*", re.I)
+"""Other words outside the backticks may be part of the command."""
 _MODES: dict[str, Mode] = {
     "TDD": "tdd",
     "IMMEDIATE": "direct",
@@ -164,8 +166,7 @@ def _command(field: Entry | None) -> str | None:
             return None
         parts = _CODE.split(text)
         commands = [span.strip() for span in parts[2::3]] or [text]
-        joined = all(re.fullmatch(r"(?:[\s,&]|and|then)*", between) for between in parts[3:-1:3])
-        is_clear = joined if parts[1:] else len(field.items) == 1
+        is_clear = all(map(_BESIDE_CODE.fullmatch, parts[::3])) if parts[1:] else len(field.items) == 1
     if not is_clear:
         fix = "Write one command in backticks, as in `pytest tests/unit && ruff check`."
         raise _Fault(field.line, "it is not clear which command Verification runs", fix)
