@@ -126,3 +126,12 @@ def test_removing_a_module_that_is_still_imported_is_no_refactor(tmp_path, user,
     project = Project(tmp_path, PRICES | {"shop/count.py": NEXT, "shop/app.py": user})
 
     assert project.commit({"shop/count.py": None}).check().stops == stops
+
+
+def test_tests_may_read_a_submodule(tmp_path):
+    Project(tmp_path / "rates", {"tax.txt": "10"})
+    test = "def test_rate():\n    assert open('rates/tax.txt').read() == '10'\n"
+    project = Project(tmp_path / "clone", PRICES)
+    project.git("-c", "protocol.file.allow=always", "submodule", "--quiet", "add", str(tmp_path / "rates"))
+
+    assert project.commit({"tests/test_rates.py": test}).check().verdict == "pass"

@@ -29,10 +29,10 @@ class Change:
             "base": repository.files(base),
             "head": repository.files(head),
         }
-        self.known_paths = {*self.files["base"], *self.files["head"]}
-        self.paths = sorted(
-            p for p in self.known_paths if self.files["base"].get(p) != self.files["head"].get(p)
-        )
+        entries = self.files["base"] | self.files["head"]
+        self.known_paths = {path for path, entry in entries.items() if entry.mode != SUBMODULE}
+        """The files of either side. A submodule is none, since its content comes from the checkout."""
+        self.paths = sorted(p for p in entries if self.files["base"].get(p) != self.files["head"].get(p))
         self._modules: dict[tuple[str, str], Module | None] = {}
         self._is_run: dict[str, bool] = {}
         self.learn_test_files(())
