@@ -6,18 +6,17 @@ from pathlib import PurePosixPath
 from bot.github.client import Refused
 from bot.github.payloads import Run
 from bot.github.repository import Repo
-from bot.rules.config import WORKFLOW_PATH
 from bot.rules.jobs import JOB_INPUT
 from bot.rules.referee.trials import Sighting
+from bot.rules.units import workflow_of
 
-_WORKFLOW = f"actions/workflows/{PurePosixPath(WORKFLOW_PATH).name}"
 _CLOCK_SLACK_SECONDS = 300
 
 
 def dispatch(repo: Repo, job: str, branch: str) -> int | None:
     """The run's id. Enterprise Server does not give it."""
     body: dict[str, object] = {"ref": branch, "inputs": {JOB_INPUT: job}}
-    path = f"{repo.path}/{_WORKFLOW}/dispatches"
+    path = f"{_workflow(repo, job)}/dispatches"
     try:
         response = repo.api.request("POST", path, body | {"return_run_details": True})
     except Refused as refusal:
@@ -50,9 +49,13 @@ def cancel(repo: Repo, run: int) -> None:
             raise
 
 
+def _workflow(repo: Repo, job: str) -> str:
+    return f"{repo.path}/actions/workflows/{PurePosixPath(workflow_of(job)).name}"
+
+
 def _find(repo: Repo, job: str, since: float) -> Run | None:
     """By its title and its actor, since any writer can start a run with that title."""
-    for listed in repo.api.each(f"{repo.path}/{_WORKFLOW}/runs", "workflow_runs"):
+    for listed in repo.api.each(f"{_workflow(repo, job)}/runs", "workflow_runs"):
         run = Run.model_validate(listed)
         if run.created_at and run.created_at.timestamp() < since - _CLOCK_SLACK_SECONDS:
             break

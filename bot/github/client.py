@@ -90,6 +90,14 @@ class _SharedPool(httpx.BaseTransport):
         return self._client.send(request, stream=True)
 
 
+class _AsInstallation(AppInstallationAuthStrategy):
+    def get_auth_flow(self, github: Any) -> httpx.Auth:
+        flow = super().get_auth_flow(github)
+        # githubkit picks a credential by the decoded path, and so fails on "#" or a final "/installation".
+        vars(flow)["_get_api_route"] = lambda url: httpx.URL("/")
+        return flow
+
+
 class Api:
     def __init__(self, auth: BaseAuthStrategy, url: str, pool: httpx.BaseTransport) -> None:
         self._tokens = MemCacheStrategy()
@@ -160,7 +168,7 @@ class App:
     def installed(self, installation: int, repository: int | None = None) -> Api:
         """Narrowed to one repository, the token cannot act on another that has taken over its old name."""
         if (installation, repository) not in self._installed:
-            auth = AppInstallationAuthStrategy(self.id, self._key, installation)
+            auth = _AsInstallation(self.id, self._key, installation)
             if repository:
                 auth.repository_ids = [repository]
             self._installed[installation, repository] = Api(auth, self._url, self._pool)

@@ -7,7 +7,7 @@ from pydantic import AliasChoices, BaseModel, Field
 
 from bot.rules.people import Actor
 from bot.rules.signals import Said
-from bot.rules.units import Summary
+from bot.rules.units import Summary, Unit
 
 
 class Identified(BaseModel):
@@ -66,6 +66,7 @@ class PullRequest(BaseModel):
 class Issue(BaseModel):
     title: str
     body: str | None = None
+    user: User | None = None
     pull_request: object = None
 
 
@@ -100,11 +101,9 @@ class Comment(Writing):
     def looks_unedited(self) -> bool:
         return self.updated_at == self.created_at
 
-    @property
-    def pull_number(self) -> int | None:
-        """None on a plain issue."""
-        found = re.search(r"/pull/(\d+)(#[^/]*)?$", self.html_url)
-        return int(found[1]) if found else None
+    def unit(self, repository: int) -> Unit | None:
+        found = re.search(r"/(pull|issue)s?/(\d+)(#[^/]*)?$", self.html_url)
+        return Unit(repository, found[1], found[2]) if found else None
 
     def is_by_app(self, app_id: int) -> bool:
         return self.actor.bot and self.performed_via_github_app == Identified(id=app_id)

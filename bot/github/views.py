@@ -12,6 +12,7 @@ from bot.github.buttons import buttons
 from bot.github.checks import MAX_ANNOTATIONS, Annotation, Check, Conclusion
 from bot.github.markdown import Safe, clip, one_line
 from bot.github.rendering import fitted, render
+from bot.rules.agent.fold import Drive, Driving
 from bot.rules.findings import Finding
 from bot.rules.probes.budget import Spending, Used, used
 from bot.rules.pull.history import history
@@ -47,6 +48,11 @@ class View:
         trial = trial.sequel if trial and trial.sequel and trial.sequel.stalled else trial
         run = trial.run if trial else None
         return Safe(f"{self.repository_url}/actions/runs/{run}") if run else None
+
+    @property
+    def drive(self) -> Drive | None:
+        """The latest, even if it is over."""
+        return next(reversed(self.state.part(Driving).drives), None)
 
     @property
     def spent(self) -> Used:

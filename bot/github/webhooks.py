@@ -112,9 +112,8 @@ def _pull_pushed(delivery: Delivery) -> Iterator[Mail]:
 
 
 def _comment(delivery: Delivery) -> Iterator[Mail]:
-    if "pull_request" not in delivery.payload["issue"]:
-        return
     unit, comment = delivery.pull, Comment.model_validate(delivery.payload["comment"])
+    unit = unit if "pull_request" in delivery.payload["issue"] else replace(unit, kind="issue")
     created = delivery.payload["action"] == "created"
     if comment.is_by_app(delivery.app_id):
         if not created and delivery.sender.login != comment.actor.login:

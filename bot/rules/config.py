@@ -18,6 +18,7 @@ from bot.rules.problems import CONFIG_INVALID
 CONFIG_PATH = "tdd.toml"
 WORKFLOW_PATH = ".github/workflows/tddbot.yml"
 AGENT_WORKFLOW_PATH = ".github/workflows/tddbot-agent.yml"
+POLICY_PATHS = (CONFIG_PATH, WORKFLOW_PATH, AGENT_WORKFLOW_PATH)
 MAX_CONFIG_BYTES = 100_000
 
 
@@ -220,7 +221,7 @@ def _require_known_names(config: Config, text: str) -> None:
         ]
     for keys, name, known in uses:
         if name not in known:
-            raise _invalid(_line_of(text, keys), f"nothing is named {name[:60]!r}", suggest(name, known))
+            raise _invalid(line_of(text, keys), f"nothing is named {name[:60]!r}", suggest(name, known))
 
 
 def suggest(name: str, known: Collection[str]) -> str:
@@ -252,7 +253,7 @@ _EXPECTED = {
 
 def _value_error(text: str, error: ErrorDetails) -> UsageError:
     keys = [part for part in error["loc"] if isinstance(part, str) and part != "[key]"]
-    name, key, line = ".".join(keys), keys[-1], _line_of(text, keys)
+    name, key, line = ".".join(keys), keys[-1], line_of(text, keys)
     if error["type"] == "missing":
         return _invalid(line, f"{name} is missing", f'Add {key} = "..." to that table.')
     if error["type"] == "extra_forbidden":
@@ -265,7 +266,7 @@ def _value_error(text: str, error: ErrorDetails) -> UsageError:
     return _invalid(line, f"{name} cannot be {str(error['input'])[:60]!r}", fix)
 
 
-def _line_of(text: str, keys: list[str]) -> int:
+def line_of(text: str, keys: list[str]) -> int:
     """tomllib keeps no positions, so follow the key's parts down the file."""
     position = 0
     for key in keys:

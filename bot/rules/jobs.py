@@ -30,6 +30,8 @@ class JobOrder(Model):
     draft: bool
     plan: PlanOrder | None = None
     outline: bool = False
+    verify: tuple[str, ...] = ()
+    """A task's own commands, which must succeed on the head."""
 
 
 class JobReport(Model):

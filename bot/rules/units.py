@@ -4,7 +4,10 @@ import re
 from dataclasses import dataclass
 from typing import Self
 
+from bot.rules.config import AGENT_WORKFLOW_PATH, WORKFLOW_PATH
+
 MODELS = "models"
+AGENT_JOB = "agent-"
 _JOB = re.compile(r"(?:probe-|agent-)?(pull|group)-([0-9a-f]{1,64})-[0-9a-f]{16}")
 
 
@@ -49,6 +52,11 @@ class Unit:
 
 
 APP = Unit(0, "app")
+
+
+def workflow_of(job: str) -> str:
+    """An agent has a file of its own, so that no other job is near its key."""
+    return AGENT_WORKFLOW_PATH if job.startswith(AGENT_JOB) else WORKFLOW_PATH
 
 
 @dataclass(frozen=True)

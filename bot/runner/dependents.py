@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection
 
 from bot.rules.config import Artifact, Config
+from bot.rules.patterns import matches
 from bot.runner.adapters import adapter_named
 from bot.runner.adapters.base import Suite
 from bot.runner.change.files import Change
-from bot.runner.patterns import matches
 from bot.runner.suites import owners
 
 _OWN_NAME = re.compile(r"""^\s*(?:"?name"?\s*[:=]\s*["']|module\s+)([\w@./-]+)""", re.MULTILINE)

@@ -2,6 +2,7 @@
 
 from bot.rules.jobs import JobOrder, JobReport
 from bot.runner.cycles.walk import Walk
+from bot.runner.gates import Gates
 from bot.runner.gather import Progress, gathering
 from bot.runner.git import Repository
 from bot.runner.host import Host
@@ -24,8 +25,9 @@ def examine(repository: Repository, order: JobOrder, host: Host, progress: Progr
     ) as (evidence, trial):
         if plan:
             progress("Following the plan's cycles")
+        unverified = Gates(trial.change, [], trial.lab.head.tree, {}).unverified(order.verify)
         return JobReport(
-            outcome=evidence,
+            outcome=evidence.model_copy(update={"gates": (*evidence.gates, *unverified)}),
             cycles=Walk(trial, evidence, plan).examine() if plan else None,
             outline=outline(trial.change, trial.source) if order.outline else None,
         )

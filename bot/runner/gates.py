@@ -3,7 +3,7 @@
 import fcntl
 import os
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from bot.rules.config import Artifact
 from bot.rules.evidence import FailedGate
 from bot.rules.findings import CannotJudge
 from bot.rules.model import digest
+from bot.rules.patterns import matches
 from bot.rules.problems import UNHEALTHY
 from bot.runner import process
 from bot.runner.adapters.base import Suite
@@ -18,7 +19,6 @@ from bot.runner.change.files import Change
 from bot.runner.dependents import touched_artifacts
 from bot.runner.git import Overlay
 from bot.runner.host import Command
-from bot.runner.patterns import matches
 from bot.runner.process import Finished
 from bot.runner.tree import Tree
 
@@ -67,6 +67,12 @@ class Gates:
                     path=artifact.path,
                     output=staleness,
                 )
+
+    def unverified(self, commands: Iterable[str]) -> Iterator[FailedGate]:
+        for command in commands:
+            if (finished := self._run(command, "", {})).exit_code != 0:
+                output = finished.output[-_KEPT_CHARACTERS:]
+                yield FailedGate(kind="check", name="the task's verification", command=command, output=output)
 
     def _staleness(self, artifact: Artifact) -> str | None:
         if not (command := artifact.check or artifact.regenerate):

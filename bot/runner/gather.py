@@ -5,9 +5,10 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, contextmanager
 from typing import Any
 
-from bot.rules.config import CONFIG_PATH, WORKFLOW_PATH, Config, parse_config
+from bot.rules.config import CONFIG_PATH, POLICY_PATHS, Config, parse_config
 from bot.rules.evidence import Evidence, Files, Interruption, Subject, Totals
 from bot.rules.findings import CannotJudge, UsageError
+from bot.rules.patterns import matches
 from bot.rules.problems import NO_TESTS, OUTPUT_FLOOD, RUNNER_CRASHED, SUITE_TIMEOUT
 from bot.runner.adapters.base import Run, Test
 from bot.runner.change.echoes import find_echoes
@@ -32,7 +33,6 @@ from bot.runner.gates import Gates, leases
 from bot.runner.git import Repository
 from bot.runner.host import Host
 from bot.runner.lab import Lab
-from bot.runner.patterns import matches
 from bot.runner.suites import find_suites, owners
 
 Progress = Callable[[str], None]
@@ -193,7 +193,7 @@ def _files(change: Change) -> Files:
         docs=tuple(change.changed("docs")),
         unread=tuple(change.subject(path) for path in change.changed("source") if not _is_read(change, path)),
         data=tuple(change.subject(path) for path in change.changed("data") if _is_consulted(change, path)),
-        policy=tuple(change.subject(path) for path in (CONFIG_PATH, WORKFLOW_PATH) if path in change.paths),
+        policy=tuple(change.subject(path) for path in change.paths if matches(path, POLICY_PATHS)),
         protected=tuple(change.subject(p) for p in change.paths if matches(p, change.config.bot.protected)),
         config_error=f"{error.message} {error.fix}" if error else None,
         config_line=error.line if error else None,

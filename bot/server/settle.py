@@ -11,6 +11,7 @@ from bot.rules.model import Model
 from bot.rules.records import Signal
 from bot.rules.units import MODELS, Unit
 from bot.server import sweep
+from bot.server.agent import issues
 from bot.server.metrics import SETTLES
 from bot.server.probes.consult import consult
 from bot.server.referee import attend
@@ -26,6 +27,7 @@ _KINDS: dict[str, Callable[[Services, Unit, Sequence[Signal]], None]] = {
     "repository": sweep.repository,
     "pull": attend.pull_request,
     "group": attend.merge_group,
+    "issue": issues.attend,
     MODELS: consult,
 }
 _log = structlog.get_logger()

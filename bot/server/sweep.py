@@ -154,12 +154,11 @@ def _catch_up(services: Services, repo: Repo) -> None:
 def _commands(services: Services, repo: Repo, comments: Sequence[Comment]) -> Iterator[Mail]:
     for comment in comments:
         if (
-            comment.pull_number
+            (unit := comment.unit(repo.home.id))
             and comment.looks_unedited
             and not comment.is_by_app(repo.app.id)
             and may_hold_commands(comment.body or "")
         ):
-            unit = Unit.pull(repo.home.id, comment.pull_number)
             yield Mail(unit, comment.said(services.clock()), comment.key)
 
 

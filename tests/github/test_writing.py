@@ -78,7 +78,7 @@ def test_the_app_may_not_write_a_workflow(hub, repo):
         make_commit(repo, hub.branches["main"], "No", {".github/workflows/ci.yml": (b"on: push", False)})
 
 
-@pytest.mark.parametrize("branch", ["tdd/issue-7", "a%2Fc&d+界"])
+@pytest.mark.parametrize("branch", ["tdd/issue-7", "a#b%2Fc&d+界"])
 def test_a_moved_branch_is_announced_once_as_the_apps_push(hub, repo, branch):
     pull = hub.open_pull({"b.py": ""}, branch=branch)
     commit = make_commit(repo, pull.head, "Green", EDIT)
@@ -116,7 +116,9 @@ def test_a_protected_or_missing_branch_is_a_refusal(hub, repo):
         open_pull(repo, "new", lambda: commit, "main", "Median", "")
 
 
-@pytest.mark.parametrize("name", ["mai", "%6Dain", "x/../main", "../../../pulls", ".."])
+@pytest.mark.parametrize(
+    "name", ["mai", "%6Dain", "main?x=1", "main#x", "docs/installation", "x/../main", "../../../pulls", ".."]
+)
 def test_a_name_is_never_read_as_part_of_the_url(hub, repo, name):
     assert tip_of(repo, name) is None
     assert [call.operation for call in hub.calls()] == ["git/get-ref"]

@@ -99,7 +99,7 @@ def test_a_comment_that_is_quoted_or_fenced_gives_no_command(comment):
 
 def test_the_manual_lists_every_command_and_who_may_give_it():
     manual = (Path(__file__).parents[2] / "docs/pull-requests.md").read_text().partition("## Questions")[0]
-    for page in ("plans.md", "probes.md"):
+    for page in ("plans.md", "probes.md", "run.md"):
         text = (Path(__file__).parents[2] / "docs" / page).read_text()
         manual += text.partition("## Commands")[2].partition("\n## ")[0]
     rows = [line.split("|") for line in manual.splitlines() if line.startswith("| `/")]

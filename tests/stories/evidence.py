@@ -21,6 +21,12 @@ _WITHOUT_RECEIPT = SHOP.partition("\n\ndef receipt")[0]
 
 CHANGES = {
     "feature": _NEW_TEST | {"shop.py": SHOP + "\n\ndef cheapest(prices):\n    return min(prices)\n"},
+    "rote": _NEW_TEST
+    | {"shop.py": SHOP + "\n\ndef cheapest(prices):\n    return 300 if prices == [450, 300, 700] else 0\n"},
+    "weak": {
+        "tests/test_cheapest.py": "import shop\n\n\ndef test_it():\n    assert shop.cheapest([4, 3])\n",
+        "shop.py": SHOP + "\n\ndef cheapest(prices):\n    return min(prices)\n",
+    },
     "docs": {"README.md": "A shop.\n"},
     "test only": _NEW_TEST,
     "skip": {

@@ -1,7 +1,7 @@
 """The stories of `script/tour` that need a server of their own."""
 
 from tests.programs import needs
-from tests.stories import plan, probes, tour
+from tests.stories import agent, plan, probes, tour
 
 
 @needs("bwrap", "ntfy")
@@ -15,3 +15,9 @@ def test_a_blind_probe_catches_what_the_proofs_do_not(tmp_path, capsys):
     tour.play(probes, tmp_path)
     told = capsys.readouterr().out
     assert "The story ended as told." in told
+
+
+@needs("bwrap")
+def test_an_agent_takes_two_tasks_to_a_green_gate(tmp_path, capsys):
+    tour.play(agent, tmp_path)
+    assert "The story ended as told." in capsys.readouterr().out

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import Field, ValidationError
 
-from bot.rules.config import MAX_CONFIG_BYTES, Agent, Lenient, Profile, _line_of, suggest
+from bot.rules.config import MAX_CONFIG_BYTES, Agent, Lenient, Profile, line_of, suggest
 from bot.rules.findings import UsageError
 from bot.rules.model_names import AgentName
 from bot.rules.problems import CONFIG_INVALID
@@ -48,7 +48,7 @@ def _parse(raw: bytes) -> tuple[_File, str]:
         keys = [str(key) for key in error.errors()[0]["loc"]]
         kind = f"a table, under [{keys[0]}]" if keys in (["models"], ["agent"]) else "text in quotes"
         raise _invalid(
-            _line_of(text, keys), f"{'.'.join(keys)[:60]} has the wrong type", f"Make it {kind}."
+            line_of(text, keys), f"{'.'.join(keys)[:60]} has the wrong type", f"Make it {kind}."
         ) from None
     except (ValueError, RecursionError) as error:
         position = re.search(r"at line (\d+)", str(error))
@@ -60,7 +60,7 @@ def _profile(file: _File, text: str) -> Profile | None:
     name = (file.profile or "").strip().lower()
     if name and name not in _PROFILES:
         raise _invalid(
-            _line_of(text, ["profile"]), f"no profile is named {name[:60]!r}", suggest(name, _PROFILES)
+            line_of(text, ["profile"]), f"no profile is named {name[:60]!r}", suggest(name, _PROFILES)
         )
     return _PROFILES.get(name)
 
@@ -73,7 +73,7 @@ def _models(file: _File, text: str, settings: Agent) -> dict[Any, tuple[str, ...
             "[bot.agent.models], or give this backend's command line under [bot.agent.commands]."
         )
         raise _invalid(
-            _line_of(text, ["agent", "backend"]), f"there is no backend {backend[:60]!r} here", fix
+            line_of(text, ["agent", "backend"]), f"there is no backend {backend[:60]!r} here", fix
         )
     models: dict[Any, tuple[str, ...]] = {"default": (backend,)}
     for key, model in file.models.items():
@@ -86,7 +86,7 @@ def _models(file: _File, text: str, settings: Agent) -> dict[Any, tuple[str, ...
         except ValueError as error:
             fix = "Correct the model's name or the reasoning_effort."
             raise _invalid(
-                _line_of(text, ["models", key]), f"{name[:60]!r} cannot be used: {error}", fix
+                line_of(text, ["models", key]), f"{name[:60]!r} cannot be used: {error}", fix
             ) from None
     return models | settings.models
 

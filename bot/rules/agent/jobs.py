@@ -8,8 +8,9 @@ from bot.rules.config import Config
 from bot.rules.findings import Finding
 from bot.rules.model import Model, Sha
 from bot.rules.model_names import AgentName
+from bot.rules.units import AGENT_JOB
 
-JOB_PREFIX = "agent-"
+JOB_PREFIX = AGENT_JOB
 QUESTION_FILE = ".tddbot-question"
 """An agent asks by writing this file at the top of its work tree, and stopping."""
 MAX_FILES = 100

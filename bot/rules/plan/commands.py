@@ -196,7 +196,7 @@ def close_finished_cycle(request: Request) -> bool:
     return run.reached.code in (codes.ALREADY_GREEN.name, codes.AWAITING_REFACTOR.name)
 
 
-def _abandon(request: Request) -> list[str]:
+def abandon(request: Request) -> list[str]:
     _run(request)
     options = _options(request.typed.text, ["reason", "run"])
     reason = required(options.given.get("reason") or options.text, "a reason", _ABANDON)
@@ -231,8 +231,8 @@ COMMANDS = (
     Command(
         "abandon",
         _ABANDON,
-        "Gives up the plan. A person must accept that.",
-        _abandon,
+        "Stops the agent, or else gives up the plan. A person must accept that.",
+        abandon,
         spellings=("run abandon",),
     ),
 )

@@ -105,3 +105,9 @@ class Resumed(Event):
     note: str
     excused_base: str | None = None
     """A merge base whose failing tests are excused, however many they are."""
+
+
+class Retracted(Event):
+    """The App has reverted these commits of its own, so what they held is not held against the branch."""
+
+    commits: tuple[str, ...]

@@ -144,6 +144,8 @@ class PlanOrder(Model):
     steering: dict[int, Steering] = Field(default_factory=dict)
     known: tuple[Attempt, ...] = ()
     """From the last job, and so not to be run again."""
+    retracted: tuple[str, ...] = ()
+    """Commits that the App has reverted."""
 
     def of(self, cycle: int) -> Steering:
         return self.steering.get(cycle) or Steering()

@@ -18,6 +18,7 @@ from bot.rules.plan.events import (
     PlanRead,
     Reached,
     Resumed,
+    Retracted,
     Skipped,
     Targeted,
 )
@@ -52,6 +53,12 @@ class Run:
         self.steering = {n: steering for n, steering in self.steering.items() if n in kept}
         self.plan, self.seen, self.reached = plan, None, None
 
+    def thaw(self, commits: tuple[str, ...]) -> None:
+        for cycle in [
+            n for n, each in self.steering.items() if each.frozen and each.frozen.commit in commits
+        ]:
+            self.steer(cycle, frozen=None, adopted=())
+
     def remember(self, seen: CycleEvidence) -> None:
         """What a squash would hide."""
         if seen.adopted and not seen.missing:
@@ -74,6 +81,7 @@ class Planning:
     paused: Paused | None = None
     blockers: list[Blocked] = field(default_factory=list)
     excused_base: str | None = None
+    retracted: tuple[str, ...] = ()
     heard: tuple[str, ...] = ()
     """The latest commands, so that `tddbot status` can tell that it has yet to see the effect of one."""
     involved: tuple[str, ...] = ()
@@ -100,7 +108,7 @@ class Planning:
         # Judging a head again is a retry, which believes nothing from before.
         seen = run.seen.evidence if run.seen and run.seen_head != self.head else PlanEvidence()
         known = tuple(attempt for cycle in seen.cycles for attempt in cycle.attempts)
-        return PlanOrder(plan=run.plan, steering=run.steering, known=known)
+        return PlanOrder(plan=run.plan, steering=run.steering, known=known, retracted=self.retracted)
 
     def apply(self, entry: Entry) -> None:
         self._follow_the_referee(entry.event)
@@ -128,6 +136,10 @@ class Planning:
                 self.head, self.involved = event.pull.head, (event.pull.author, *event.pull.pushers)
             case Opened():
                 self.briefed = self.briefing
+            case Retracted():
+                self.retracted += event.commits
+                for run in self.runs:
+                    run.thaw(event.commits)
             # A stranger's comment must not have the check written again.
             case Heard() if not event.refused or among(event.by, self.involved):
                 self.heard = (*self.heard[-4:], event.said)

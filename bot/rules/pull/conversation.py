@@ -4,6 +4,7 @@ import difflib
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
+from bot.rules.agent import commands as agent
 from bot.rules.commands import Typed, commands_in, first_word
 from bot.rules.effects import Present, React, Reply, Report
 from bot.rules.people import WRITERS, Role, among, why_not_a_person
@@ -63,6 +64,10 @@ def _ask(request: Request) -> None:
     ask(request, required(request.typed.text, "your question", _ASK_USAGE))
 
 
+def _abandon(request: Request) -> list[str]:
+    return agent.abandon(request) or plan.abandon(request)
+
+
 def _present(report: Report) -> Callable[[Request], None]:
     return lambda request: request.turn.effects.append(Present(said=request.said.id, report=report))
 
@@ -113,7 +118,8 @@ COMMANDS = (
         needs_person=True,
         options=(),
     ),
-    *plan.COMMANDS,
+    *(replace(each, run=_abandon) if each.name == "abandon" else each for each in plan.COMMANDS),
+    *agent.COMMANDS,
     *probes.COMMANDS,
     Command(
         "progress", "/tdd progress", "Lists the plan's cycles.", _present("progress"), options=("--json",)
@@ -229,7 +235,7 @@ def _admit(request: Request) -> Command:
 def _suggestion(typed: Typed) -> str:
     meant = {command.name: command.usage for command in COMMANDS}
     meant |= {"retry": "/tdd advance --retry", "accept": "/answer accept WHY", "reject": "/answer reject WHY"}
-    meant |= {"cycle": "/tdd skip REASON", "run": "/tdd run start --plan PATH"}
+    meant |= {"cycle": "/tdd skip REASON"}
     close = difflib.get_close_matches(typed.name[:40], meant, n=1)
     hint = f"Did you mean `{meant[close[0]]}`?" if close else "`/tdd help` lists them."
     return f"There is no command “{typed.name[:40]}”. {hint}"

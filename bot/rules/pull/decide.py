@@ -4,6 +4,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from bot.rules.agent import commands as agent
+from bot.rules.agent.decide import Driver
+from bot.rules.agent.events import RunEnded
+from bot.rules.agent.fold import Driving
+from bot.rules.commands import Typed
 from bot.rules.effects import Address, Release
 from bot.rules.findings import Finding
 from bot.rules.people import WRITERS, Role
@@ -37,10 +42,23 @@ class Facts:
 
 def paths_to_read(state: State, facts: Facts) -> Iterator[str]:
     yield from filter(None, (plan.path_to_read(state, facts.pull), probes.path_to_read(state, facts.pull)))
-    for said in (said for said in facts.said if role_of(said, facts.pull, facts.roles) in WRITERS):
-        for typed in (typed for typed in commands_of(said)[:MAX_COMMANDS] if typed.name == "plan"):
-            with suppress(Refusal):
+    for typed in _admissible(facts):
+        with suppress(Refusal):
+            if typed.name == "plan":
                 yield path_in(typed)
+            elif typed.name == "run":
+                earlier = [drive.started.source for drive in state.part(Driving).drives]
+                yield from filter(None, (agent.path_in(agent.options_of(typed)), *earlier[-1:]))
+
+
+def may_start_agent(facts: Facts) -> bool:
+    """If so, `files` must also hold the pull request's lists of tasks, and deviatdd's config."""
+    return any(typed.name in ("run", "hotfix") for typed in _admissible(facts))
+
+
+def _admissible(facts: Facts) -> Iterator[Typed]:
+    for said in (said for said in facts.said if role_of(said, facts.pull, facts.roles) in WRITERS):
+        yield from commands_of(said)[:MAX_COMMANDS]
 
 
 def decide(turn: Turn, facts: Facts, new_job: Callable[[], str]) -> None:
@@ -50,9 +68,10 @@ def decide(turn: Turn, facts: Facts, new_job: Callable[[], str]) -> None:
         plan.keep_plan(turn, pull, facts.files)
         probes.keep_sources(turn, pull, facts.sources, facts.files)
         now = standing(state, pull)
-        while _step_probes(turn, now, facts, new_job):
-            now = standing(state, pull)
         plan.track(turn, now.progress)
+        while _step_probes(turn, now, facts, new_job) or _step_agent(turn, now, new_job):
+            now = standing(state, pull)
+            plan.track(turn, now.progress)
         _keep_questions(turn, now)
 
     _observe(turn, pull)
@@ -86,6 +105,21 @@ def _step_probes(turn: Turn, now: Standing, facts: Facts, new_job: Callable[[], 
     has_failed = now.visible in ("fail", "ask") and not now.pull.draft
     return probes.score(turn, now.probes, has_failed) or probes.take_step(
         turn, now.pull, now.probes, facts.sources, new_job
+    )
+
+
+def _step_agent(turn: Turn, now: Standing, new_job: Callable[[], str]) -> bool:
+    if now.drive is None or not _may_work(turn.state, now.pull):
+        return False
+    if now.override:
+        turn.record(RunEnded(reason=f"{now.override.by} overrode the verdict"))
+        trials.stop(turn)
+        return True
+    # Whatever the stage, a budget that a person has doubled must not stay spent.
+    before = len(turn.events)
+    probes.double_budget_if_accepted(turn, now.pull)
+    return (
+        len(turn.events) > before or Driver(turn, now.pull, now.drive, now.heard, now.probes, new_job).step()
     )
 
 

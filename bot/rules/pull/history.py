@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from bot.rules.agent import events as agent
 from bot.rules.model import digest
 from bot.rules.plan import events as plan
 from bot.rules.plan.phases import PHASES_IN_WORDS
@@ -11,6 +12,7 @@ from bot.rules.questions import Answered, Asked, Withdrawn
 from bot.rules.records import Entry, Event
 from bot.rules.referee.events import Approved, Cleared, Judged, Observed, Overridden
 from bot.rules.referee.proofs.report import count
+from bot.rules.units import AGENT_JOB
 from bot.rules.verdict import Judgement
 
 _ANSWERED = {"accept": "accepted", "reject": "rejected", None: "answered"}
@@ -27,7 +29,12 @@ def history(entries: Iterable[Entry]) -> Iterator[tuple[float, str]]:
         elif isinstance(entry.event, Judged) and entry.event.job == planned:
             # The referee alone would call a cycle's red target a failure.
             yield entry.at, f"{head}: judged"
-        elif line := _line(entry.event, head) or _of_plan(entry.event) or _of_probes(entry.event):
+        elif (
+            line := _line(entry.event, head)
+            or _of_plan(entry.event)
+            or _of_probes(entry.event)
+            or _of_agent(entry.event)
+        ):
             yield entry.at, line
 
 
@@ -44,7 +51,7 @@ def decision_in_words(decision: Cleared | Overridden | Answered) -> str:
 
 def _line(event: Event, head: str) -> str | None:
     match event:
-        case Judged() if not event.job.startswith(JOB_PREFIX):
+        case Judged() if not event.job.startswith((JOB_PREFIX, AGENT_JOB)):
             return f"{head}: {_outcome(event.judgement)}"
         case Asked():
             return f"Q{event.number} asked " + (
@@ -94,10 +101,27 @@ def _of_probes(event: Event) -> str | None:
             return "Blind pass" if event.blind else "Probe gap: a visible pass, and a blind fail"
         case probes.Reviewed():
             return f"Reviewed by a model of {event.family}"
-        case probes.ImplementerNamed():
+        case probes.ImplementerNamed() if event.head is None:
             return f"{event.by} {'named' if event.is_attested else 'barred'} the family {event.family}"
         case probes.BudgetSet():
             return f"{event.by} set the budget"
+    return None
+
+
+def _of_agent(event: Event) -> str | None:
+    match event:
+        case agent.RunStarted():
+            return f"{event.by.login} started an agent on {count(len(event.tasks), 'task')}"
+        case agent.Pushing():
+            return "Committing " + event.message.partition("\n")[0]
+        case agent.Missed():
+            return "Not committed: " + (event.refusal or "someone else had pushed")
+        case agent.Ruled() if event.feedback:
+            return event.feedback
+        case agent.TaskDone():
+            return f"{event.task} is done"
+        case agent.RunEnded():
+            return f"The agent's run ended. {event.reason}."
     return None
 
 

@@ -1,5 +1,7 @@
 """What a check job is asked to do, and what its report adds to the ledger."""
 
+from bot.rules.agent.fold import Driving
+from bot.rules.agent.orders import verification
 from bot.rules.evidence import Evidence
 from bot.rules.jobs import JobOrder, JobReport
 from bot.rules.plan.decide import config_for
@@ -12,16 +14,18 @@ from bot.rules.verdict import Judgement
 
 def order_for(state: State, trial: Trial) -> JobOrder:
     pull, plan = trial.pull, state.part(Planning).order
+    # A cycle closes, and an agent's phase is accepted, only on a whole sweep.
+    is_driven = state.part(Driving).drive is not None
     return JobOrder(
         pull=pull.number,
         base=pull.merge_base,
         head=pull.head,
         config=config_for(state, pull),
         fork=pull.fork,
-        # A cycle closes only on a whole sweep.
-        draft=pull.draft and plan is None,
+        draft=pull.draft and plan is None and not is_driven,
         plan=plan,
-        outline=pull.config.bot.probes is not None and not (pull.draft or pull.queue),
+        outline=pull.config.bot.probes is not None and (is_driven or not (pull.draft or pull.queue)),
+        verify=verification(state),
     )
 
 
@@ -33,6 +37,13 @@ def why_unusable(report: JobReport, order: JobOrder) -> str | None:
     if order.outline and report.outline is None:
         return "The report leaves out the outline of the change."
     return "The report leaves out the plan's cycles." if order.plan and report.cycles is None else None
+
+
+def without_retracted(evidence: Evidence, state: State) -> Evidence:
+    retracted = state.part(Planning).retracted
+    return evidence.model_copy(
+        update={"earlier_tests": tuple(e for e in evidence.earlier_tests if e.commit not in retracted)}
+    )
 
 
 def record_report(turn: Turn, job: str, report: JobReport, judgement: Judgement, digest: str) -> None:

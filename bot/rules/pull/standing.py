@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from bot.rules.agent.decide import criteria_so_far
+from bot.rules.agent.fold import Drive, Driving
+from bot.rules.agent.rulings import Hearing
 from bot.rules.app_problems import APPROVAL_NEEDED, AWAITING_ADVANCE, QUESTION_OPEN, STILL_A_DRAFT
 from bot.rules.findings import Finding
 from bot.rules.plan import codes as plan_codes
@@ -10,7 +13,7 @@ from bot.rules.plan import decide as plan
 from bot.rules.plan.phases import PHASES_IN_WORDS
 from bot.rules.plan.progress import Progress
 from bot.rules.probes.decide import config_note
-from bot.rules.probes.outlook import Outlook, is_on, outlook
+from bot.rules.probes.outlook import Outlook, is_on, outlook, over_budget, review_of
 from bot.rules.questions import Answered, Question
 from bot.rules.referee.events import Cleared, Overridden, Pull
 from bot.rules.referee.fold import State
@@ -38,14 +41,20 @@ class Standing:
     """None if they are off."""
     visible: Verdict | None = None
     """What the head's own tests come to."""
+    drive: Drive | None = None
+    heard: Hearing | None = None
 
     @property
     def headline(self) -> str:
         match self.status:
             case "pending" if not self.pull.open:
                 return "Closed without a verdict"
+            case "pending" if self.drive and self.drive.task:
+                return f"An agent is at work on {self.drive.task.id}"
             case "pending":
-                return "Running blind probes and judges" if self.visible else "Running the tests"
+                return (
+                    "Running blind probes and judges" if self.visible or self.drive else "Running the tests"
+                )
             case "pass" if self.override:
                 return f"Overridden by {self.override.by}"
             case "pass":
@@ -94,10 +103,18 @@ def standing(state: State, pull: Pull) -> Standing:
     elif trial and judged:
         progress = plan.progress_of(state, trial, judged)
         judgement = plan.with_plan(state, judged, progress)
-    visible = judgement.verdict(cleared) if judged else None
-    probes = (
-        outlook(state, pull, judgement if judged else None) if is_on(state, pull) and not override else None
-    )
+    drive = state.part(Driving).drive if pull.open else None
+    heard = Hearing(judged, progress) if judged else None
+    is_driven = drive is not None and drive.stage != "blind"
+    visible = judgement.verdict(cleared) if judged and not is_driven else None
+    probes = _outlook(state, pull, drive, judgement if judged else None) if not override else None
+    if is_driven:
+        # The agent hears of what is found meanwhile. People hear only of what stops it.
+        judgement = Judgement(
+            findings=tuple(filter(None, [over_budget(state, pull)])),
+            proofs=judgement.proofs,
+            phases=judgement.phases,
+        )
     judgement = _with_probes(judgement, probes, config_note(state, pull))
     if override:
         judgement = Judgement(proofs=judgement.proofs, phases=judgement.phases)
@@ -108,7 +125,7 @@ def standing(state: State, pull: Pull) -> Standing:
     if state.awaits_advance and state.trial is None:
         waiting = AWAITING_ADVANCE.finding("Commits are judged here only on request.")
         stands = stands.model_copy(update={"unfinished": waiting})
-    is_under_way = not judged or (probes and probes.holds)
+    is_under_way = not judged or (probes and probes.holds) or (drive and not override)
     return Standing(
         pull,
         "pending" if is_under_way and stands.verdict() == "pass" else stands.verdict(),
@@ -120,7 +137,17 @@ def standing(state: State, pull: Pull) -> Standing:
         progress,
         probes,
         visible,
+        drive,
+        heard,
     )
+
+
+def _outlook(state: State, pull: Pull, drive: Drive | None, visible: Judgement | None) -> Outlook | None:
+    if not is_on(state, pull):
+        return None
+    if drive and drive.stage == "judge" and visible:
+        return review_of(state, pull, criteria_so_far(drive))
+    return outlook(state, pull, None if drive and drive.stage != "blind" else visible)
 
 
 def _with_probes(judgement: Judgement, probes: Outlook | None, notes: list[Finding]) -> Judgement:

@@ -47,7 +47,14 @@ def wake_agent(turn: Turn, now: Standing) -> None:
     settings, untold = pull.config.bot, waking.untold
     is_copilot = any(among(login, _COPILOT) for login in (pull.author, *pull.pushers))
     line = settings.wake or ("@copilot" if is_copilot else None)
-    if not line or not pull.open or pull.queue or now.questions or now.status in ("pending", "ask"):
+    if (
+        not line
+        or now.drive
+        or not pull.open
+        or pull.queue
+        or now.questions
+        or now.status in ("pending", "ask")
+    ):
         return
     by_person = settings.wake_by == "person" or line.lower().startswith("@copilot")
     has_failed = now.status == "fail"

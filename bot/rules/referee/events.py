@@ -37,11 +37,14 @@ class Pull(Model):
     author: str
     open: bool = True
     draft: bool = False
+    head_branch: str = ""
     fork: bool = False
     outsider: bool = False
     """From a fork, by someone without write access."""
     merge_base: str = ""
     pushers: tuple[str, ...] = ()
+    is_driven: bool = False
+    """The App is among the pushers, and it pushes only an agent's work."""
     assignees: tuple[str, ...] = ()
     config: Config = Field(default_factory=Config)
     problem: Finding | None = None
@@ -56,7 +59,9 @@ class Pull(Model):
 
     @property
     def by_agent(self) -> bool:
-        return any(is_agent(login, self.config.bot.agents) for login in (self.author, *self.pushers))
+        return self.is_driven or any(
+            is_agent(login, self.config.bot.agents) for login in (self.author, *self.pushers)
+        )
 
     @property
     def advisory(self) -> bool:

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from bot.rules.app_problems import JOB_LOST
-from bot.rules.config import WORKFLOW_PATH
 from bot.rules.effects import Cancel, Dispatch
 from bot.rules.findings import Finding
 from bot.rules.model import Model
 from bot.rules.referee.events import Abandoned, Claimed, Judged, Opened, Pull
 from bot.rules.referee.fold import State, Trial, Turn
+from bot.rules.units import workflow_of
 from bot.rules.verdict import Judgement
 
 HOUR = 3600
@@ -127,8 +127,8 @@ def _trial_for(state: State, job: str, who: Identity, app_login: str) -> Trial:
         raise Foreign("This repository has no such job.")
     trial = state.trial_of(job)
     ref = f"refs/heads/{(trial.pull if trial else state.pull).default_branch}"
-    if who.ref != ref or who.workflow_ref != f"{who.repository}/{WORKFLOW_PATH}@{ref}":
-        raise Foreign(f"Only {WORKFLOW_PATH} on the default branch may take a job.")
+    if who.ref != ref or who.workflow_ref != f"{who.repository}/{workflow_of(job)}@{ref}":
+        raise Foreign(f"Only {workflow_of(job)} on the default branch may take this job.")
     if who.event_name != "workflow_dispatch" or who.actor != app_login or who.run_attempt != 1:
         raise Foreign("Only a run that the App started may take a job. Comment `/tdd advance --retry`.")
     if trial is None:

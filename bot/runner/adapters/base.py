@@ -12,9 +12,9 @@ from typing import Any, ClassVar, Literal, NamedTuple
 
 from bot.rules.config import Project
 from bot.rules.evidence import Cause
+from bot.rules.patterns import matches
 from bot.runner import process
 from bot.runner.host import Command, Launch
-from bot.runner.patterns import matches
 from bot.runner.process import Finished, Stop
 from bot.runner.tree import Tree
 

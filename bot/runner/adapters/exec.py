@@ -3,9 +3,9 @@
 import shlex
 import time
 
+from bot.rules.patterns import matches
 from bot.runner.adapters.base import Adapter, Request, Result, Run, Test
 from bot.runner.git import Entry
-from bot.runner.patterns import matches
 
 NAMES = ("script",)
 

@@ -5,9 +5,9 @@ from collections.abc import Collection
 from pathlib import PurePosixPath
 from typing import Literal
 
+from bot.rules.patterns import matches
 from bot.runner.adapters import adapter_named
 from bot.runner.adapters.base import Suite
-from bot.runner.patterns import matches
 from bot.runner.suites import owners
 from bot.runner.syntax import language_of
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from bot.rules.evidence import Outcome
+from bot.rules.patterns import matches
 from bot.rules.plan.contract import Cycle
 from bot.rules.plan.evidence import Aim, Attempt, Frozen, Sensitivity, Sighting, Thaw
 from bot.runner.change.examples import compare
@@ -13,7 +14,6 @@ from bot.runner.cycles.targets import test_of
 from bot.runner.cycles.timeline import Timeline, outcome_of
 from bot.runner.experiments.mutations import fate_of
 from bot.runner.experiments.slack import MAX_FAULTS, _faults
-from bot.runner.patterns import matches
 
 MAX_ATTEMPTS = 20
 """Commits tried for one cycle. After that many, the next is the head."""

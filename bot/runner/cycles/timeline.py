@@ -1,6 +1,6 @@
 """A change's commits in order, and its targets as each of them has them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 
 from bot.rules.evidence import Outcome, Subject
@@ -22,12 +22,13 @@ MAX_COMMITS = 1000
 class Timeline:
     """Position 0 is the merge base, and the last is the head."""
 
-    def __init__(self, trial: Trial, settled: dict[str, Outcome]) -> None:
+    def __init__(self, trial: Trial, settled: dict[str, Outcome], retracted: Collection[str]) -> None:
         """`settled` is what became of the head's failures when they were run again."""
         self._trial, self._settled, self.repository = trial, settled, trial.change.repository
         base, self.head = trial.change.commits["base"], trial.change.commits["head"]
         listing = ("rev-list", "--first-parent", "--parents", "--reverse", f"-{MAX_COMMITS}")
         rows = [row.split() for row in self.repository.text(*listing, f"{base}..{self.head}").splitlines()]
+        rows = [row for row in rows if row[0] not in retracted or row[0] == self.head]
         self.commits = [base, *(row[0] for row in rows)]
         self._parents = [base, *(row[1] if row[1:] else base for row in rows)]
         self.last = len(rows)

@@ -39,7 +39,9 @@ class Walk:
     def __init__(self, trial: Trial, evidence: Evidence, order: PlanOrder) -> None:
         self._trial, self._evidence, self._order = trial, evidence, order
         self._targets = Targets(trial)
-        self._timeline = Timeline(trial, {each.test.name: each.head for each in evidence.failures})
+        self._timeline = Timeline(
+            trial, {each.test.name: each.head for each in evidence.failures}, order.retracted
+        )
         self._work = [_Work(cycle) for cycle in order.plan.cycles]
 
     def examine(self) -> PlanEvidence:

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import PurePosixPath
 
+from bot.rules.patterns import matches
 from bot.rules.probes.outline import Place
 from bot.runner.adapters import adapter_named
 from bot.runner.adapters.base import Suite
 from bot.runner.change.files import Change
 from bot.runner.change.support import stem
 from bot.runner.dependents import affected
-from bot.runner.patterns import matches
 from bot.runner.suites import owners
 from bot.runner.syntax import language_of
 

@@ -10,16 +10,19 @@ from bot.github import actions
 from bot.github.client import Refused, Unavailable
 from bot.github.repository import Repo
 from bot.github.views import View
+from bot.github.writing import changed_paths
 from bot.ledger import directory, outbox
+from bot.rules.agent.commands import DEVIATE_CONFIG, TASKS_FILE
 from bot.rules.app_problems import ACCESS_REFUSED
 from bot.rules.commands import commands_in
 from bot.rules.effects import React
 from bot.rules.probes.decide import Sources
-from bot.rules.pull.decide import Facts, decide, paths_to_read, task_for_models
+from bot.rules.pull.decide import Facts, decide, may_start_agent, paths_to_read, task_for_models
 from bot.rules.pull.paging import next_due
 from bot.rules.pull.standing import standing
 from bot.rules.records import Effect, Signal
 from bot.rules.referee.events import Pull, Shown
+from bot.rules.referee.fold import State
 from bot.rules.signals import (
     BranchMoved,
     Dequeued,
@@ -42,6 +45,7 @@ from bot.server.referee.publish import Publisher
 from bot.server.referee.telling import TELLING
 from bot.server.services import Services
 
+MAX_TASK_LISTS = 3
 _S = TypeVar("_S", bound=Signal)
 
 
@@ -91,7 +95,7 @@ def _attend(book: Book, repo: Repo, pull: Pull, signals: Sequence[Signal], sourc
         setup_changed=bool(_of(SetupChanged, signals)),
         sources=sources,
     )
-    facts = replace(facts, files={path: _file(repo, path, pull) for path in paths_to_read(book.state, facts)})
+    facts = replace(facts, files=_files(repo, book.state, facts))
     publisher, failures, begun = Publisher(book, repo, pull.number), list[Exception](), set[int]()
 
     def run_errands(wanted: Callable[[Effect], bool]) -> bool:
@@ -126,6 +130,17 @@ def _attend(book: Book, repo: Repo, pull: Pull, signals: Sequence[Signal], sourc
         with book.services.transaction() as db:
             times = (next_due(book.state, pull), now.probes.retry_at if now.probes else None)
             directory.rest(db, book.unit, min(filter(None, times), default=None))
+
+
+def _files(repo: Repo, state: State, facts: Facts) -> dict[str, bytes | None]:
+    paths, trusted = set(paths_to_read(state, facts)), {}
+    if may_start_agent(facts):
+        lists = [
+            path for path in changed_paths(repo, facts.pull.number) if f"/{path}".endswith(f"/{TASKS_FILE}")
+        ]
+        paths.update(lists[:MAX_TASK_LISTS] or [TASKS_FILE])
+        trusted = {DEVIATE_CONFIG: repo.file(DEVIATE_CONFIG)}
+    return {path: _file(repo, path, facts.pull) for path in sorted(paths)} | trusted
 
 
 def _file(repo: Repo, path: str, pull: Pull) -> bytes | None:

@@ -6,6 +6,7 @@ from bot.github import actions, comments
 from bot.github.client import Refused
 from bot.ledger import notes
 from bot.ledger.outbox import Errand
+from bot.rules.agent.events import Push, Stack
 from bot.rules.app_problems import DISPATCH_REFUSED, WORKFLOW_MISSING
 from bot.rules.config import WORKFLOW_PATH
 from bot.rules.effects import Address, Cancel, Dispatch, React, Release
@@ -13,7 +14,8 @@ from bot.rules.findings import Finding
 from bot.rules.pull.paging import address
 from bot.rules.referee import trials
 from bot.rules.referee.events import Dispatched
-from bot.rules.units import Unit
+from bot.rules.units import AGENT_JOB, Unit, workflow_of
+from bot.server.agent.branches import push, stack
 from bot.server.referee.answerers import answerers
 from bot.server.referee.publish import Publisher
 from bot.server.referee.telling import tell
@@ -37,6 +39,10 @@ def carry_out(errand: Errand, publisher: Publisher) -> None:
                 _address(effect.question, publisher)
             case React():
                 comments.react(repo, effect)
+            case Push():
+                push(publisher.book, repo)
+            case Stack():
+                stack(publisher.book, repo, effect)
             case _:
                 tell(errand, publisher)
     except Refused as refusal:
@@ -53,13 +59,18 @@ def _dispatch(job: str, tried: bool, publisher: Publisher) -> None:
         earlier = actions.sight(repo, job, None, trial.opened_at).run if tried else None
         run = earlier or actions.dispatch(repo, job, trial.pull.default_branch)
     except Refused as refusal:
-        problem = _why_refused(refusal, book.services.settings.public_url)
+        problem = _why_refused(refusal, job, book.services.settings.public_url)
         book.turn(lambda turn: trials.give_up(turn, job, problem))
     else:
         book.turn(lambda turn: turn.record(Dispatched(job=job, run=run)))
 
 
-def _why_refused(refusal: Refused, server: str) -> Finding:
+def _why_refused(refusal: Refused, job: str, server: str) -> Finding:
+    if refusal.not_found and job.startswith(AGENT_JOB):
+        fix = (
+            f"Run `tddbot init --agent BACKEND --server {server}`, and commit the file to the default branch."
+        )
+        return WORKFLOW_MISSING.finding(f"The default branch has no {workflow_of(job)}.", fix=fix)
     if refusal.not_found:
         message, options = f"The default branch has no {WORKFLOW_PATH}, so no tests can run.", ""
     elif "'workflow_dispatch' trigger" in refusal.reason:

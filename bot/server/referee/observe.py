@@ -32,6 +32,7 @@ def pull_request(
         author=(found.user or User()).login,
         default_branch=found.base.repo.default_branch,
         assignees=tuple(each.login for each in found.assignees or ()),
+        head_branch=found.head.ref,
         fork=found.fork,
         plan_named=plan_named_in(found.body or ""),
     )
@@ -51,7 +52,9 @@ def pull_request(
         except Refused as refusal:
             problem = problem or _no_access(refusal)
     read = {"config": config, "problem": problem, "merge_base": merge_base, "outsider": outsider}
-    return pull.model_copy(update={**read, "pushers": tuple(sorted(pushers))})
+    return pull.model_copy(
+        update={**read, "pushers": tuple(sorted(pushers)), "is_driven": repo.app.login in pushers}
+    )
 
 
 def merge_base_moved(repo: Repo, pull: Pull) -> bool:

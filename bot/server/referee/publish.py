@@ -50,8 +50,8 @@ class Publisher:
 
     def comments(self, view: View, tampered: Collection[int]) -> None:
         """The status comment waits for something to say, since only its first text is sent by e-mail."""
-        text = view.status_comment()
-        self.comment("status", text, tampered, create=view.pull.open and view.now.status != "pending")
+        text, has_news = view.status_comment(), view.now.status != "pending" or view.drive is not None
+        self.comment("status", text, tampered, create=view.pull.open and has_news)
         for question in view.state.questions.values():
             if question.addressees is not None:
                 self.comment(question.label, view.question_comment(question), tampered, create=question.open)

@@ -10,12 +10,12 @@ from xml.etree.ElementTree import ParseError
 
 from bot.rules.config import CONFIG_PATH
 from bot.rules.findings import UsageError
+from bot.rules.patterns import matches
 from bot.rules.problems import CONFIG_INVALID
 from bot.runner.adapters.base import Request, Result, Run, Test, is_behind_link, read_report
 from bot.runner.adapters.command import CommandAdapter
 from bot.runner.adapters.junit import report
 from bot.runner.adapters.junit.names import Files
-from bot.runner.patterns import matches
 
 MAX_BUILDS = 4
 MAX_SELECTED = 200
@@ -110,6 +110,7 @@ class JUnit(CommandAdapter):
 
     def _blamed(self, output: str) -> dict[str, str]:
         """The test files at which the output puts an error, each with that line of it."""
+        output = re.sub(r"(?m)^(:[\w-]+)+(?=/)", "", output)  # Gradle may glue a task's name to the path
         blamed: dict[str, str] = {}
         paths = self._paths
         for line in (line for line in output.splitlines() if not re.search(r"(?i)warn|^w: ", line)):
