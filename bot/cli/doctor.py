@@ -13,6 +13,7 @@ from bot.llm.settings import BadModelSettings
 from bot.rules.config import CONFIG_PATH, Config, Probes
 from bot.rules.findings import CannotJudge
 from bot.rules.probes.decide import config_problem
+from bot.rules.probes.families import UNKNOWN, first_shortage
 from bot.server.probes.sources import roster
 
 
@@ -53,10 +54,12 @@ def _families(config: Config, settings: Probes) -> Iterator[Row]:
     staff = staff_for(settings)
     yield from (Row("model", False, fault) for fault in staff.faults)
     if short := config_problem(config, staff_for):
-        yield Row("model families", False, f"{short.message} Give the server a key for another family.")
-    else:
-        yield Row(
-            "model families",
-            True,
-            "; ".join(f"{role}: {', '.join(of)}" for role, of in staff.families.items()),
-        )
+        fix = "Give the server a key for another family"
+        is_unknown = not settings.families and all(staff.families.values())
+        fix += ", or list each author in `families` under [bot.probes]." if is_unknown else "."
+        yield Row("model families", False, f"{short.message} {fix}")
+        return
+    says = "; ".join(f"{role}: {', '.join(of)}" for role, of in staff.families.items())
+    if first_shortage(staff, UNKNOWN):
+        says += ". That is enough only for the logins in `families`."
+    yield Row("model families", True, says)

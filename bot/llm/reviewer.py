@@ -98,6 +98,20 @@ def _quoted(quote: str, parts: Sequence[str]) -> str:
     raise Malformed("one of a violation's `quotes` does not occur in the diff of its `path`")
 
 
+def still_stands(violation: Violation, diff: Sequence[SymbolDiff]) -> bool:
+    """Every quote is there, and one on a line that is changed. A line that was put back is mere context."""
+    parts = [part.diff for part in diff if part.path == violation.path]
+    found = [
+        [_touches_a_change(quote, part) for part in parts if quote in part] for quote in violation.quotes
+    ]
+    return all(found) and any(map(any, found))
+
+
+def _touches_a_change(quote: str, diff: str) -> bool:
+    spans = (each.span() for each in re.finditer(re.escape(quote), diff))
+    return any(_SIGN.search(diff, diff.rfind("\n", 0, start) + 1, end) for start, end in spans)
+
+
 def _said(text: str, field: str) -> str:
     if not (words := text.replace("\0", "").strip()):
         raise Malformed(f"a `{field}` is empty")

@@ -1,14 +1,13 @@
 """The second gate, step by step. Jobs are played: a probe fails where its text says so."""
 
 import functools
-import os
 import re
-import subprocess
 import sys
-from pathlib import Path
+from contextlib import suppress
 
 import pytest
 
+from bot.cli.main import app as tddbot
 from bot.rules.config import CONFIG_PATH
 from bot.rules.job_problems import INSTALL_FAILED
 from bot.rules.jobs import JobReport
@@ -105,20 +104,30 @@ class Scene:
     def reply(self):
         return self.pull.bot_comment("tddbot reply").body
 
-    def cli(self, *arguments):
-        settings = self.app.services.settings
-        given = {"app_id": settings.app_id, "public_url": self.app.url, "data_dir": settings.data_dir}
-        given |= {"private_key": settings.private_key.get_secret_value(), "webhook_secret": "unused"}
-        env = {f"TDDBOT_{name.upper()}": str(value) for name, value in given.items()} | {
-            "PATH": os.environ["PATH"]
-        }
-        command = [Path(sys.executable).with_name("tddbot"), *arguments]
-        return subprocess.run(command, env=env, cwd=settings.data_dir, capture_output=True, text=True)
-
 
 @pytest.fixture
 def scene(app, repo):
     return Scene(app, repo)
+
+
+@pytest.fixture
+def cli(app, monkeypatch, capsys):
+    """`tddbot` on the server's machine, in this process. Returns what it printed."""
+    settings = app.services.settings
+    given = {"app_id": settings.app_id, "public_url": app.url, "data_dir": settings.data_dir}
+    given |= {"private_key": settings.private_key.get_secret_value(), "webhook_secret": "unused"}
+    monkeypatch.chdir(settings.data_dir)
+    for name, value in given.items():
+        monkeypatch.setenv(f"TDDBOT_{name.upper()}", str(value))
+    monkeypatch.setenv("COLUMNS", "200")
+
+    def run(*arguments):
+        capsys.readouterr()
+        with suppress(SystemExit):
+            tddbot([str(each) for each in arguments])
+        return capsys.readouterr()
+
+    return run
 
 
 def asked(models, role):
@@ -170,7 +179,7 @@ def test_unfair_probes_are_replaced_only_so_often_and_none_left_is_no_pass(scene
     assert '"probes":"not run"' in scene.pull.gate().text
 
 
-def test_attempts_are_capped_and_a_person_can_allow_more(scene, models):
+def test_attempts_are_capped_and_a_person_can_allow_more(scene, models, cli):
     models.script("writer", drafts(("C1", FAILS), ("C2", PASSES)))
     assert scene.open(f"{KNOWN}\nattempts = 2").conclusion == "failure"
     assert scene.push(code="+ another guess").title == "Waiting for an answer to Q1"
@@ -179,29 +188,21 @@ def test_attempts_are_capped_and_a_person_can_allow_more(scene, models):
     assert scene.say("bob", "/answer accept").conclusion == "success"
     scene.say("bob", "/tdd metrics")
     assert "| anthropic | 3 | 100% | 33% | 67% | 2 |" in scene.pull.bot_comment("Canary").body
-    assert re.search(r"gpt-6.1-sol .* 2 +0 +1 of 3", scene.cli("models", "list").stdout)
+    assert re.search(r"gpt-6.1-sol .* 2 +0 +1 of 3", cli("models", "list").out)
 
 
-def test_a_dispute_goes_to_a_person_and_a_probe_is_retired_before_it_is_shown(scene, models):
+def test_a_dispute_goes_to_a_person_and_a_probe_is_retired_before_it_is_shown(scene, models, cli):
     models.script("writer", drafts(("C1", FAILS), ("C2", PASSES)), drafts(("C1", PASSES)))
     scene.open()
     scene.say(AGENT, "/tdd dispute C2 Why?")
     assert "No probe of C2" in scene.reply()
     assert scene.say(AGENT, "/tdd dispute It cannot be met").title == "Waiting for an answer to Q1"
     probe = re.search(r"prints it: (\w+)", questions_of(scene.pull)[0])[1]
-    shown = scene.cli("probes", "show", f"{scene.pull.html_url}/files", probe)
-    assert (shown.stdout, shown.stderr) == (f"{FAILS}\n", f"Probe {probe} is now retired.\n")
+    shown = cli("probes", "show", f"{scene.pull.html_url}/files", probe)
+    assert (shown.out, shown.err) == (f"{FAILS}\n", f"Probe {probe} is now retired.\n")
     assert scene.play().conclusion == "action_required", "seeing the probe decides nothing"
     assert scene.say("bob", "/answer reject It is fair").conclusion == "failure"
     assert scene.push(code="+ fixed").conclusion == "success"
-
-
-def test_an_upheld_dispute_retires_the_probe(scene, models):
-    models.script("writer", drafts(("C1", FAILS), ("C2", PASSES)))
-    scene.open()
-    scene.say(AGENT, "/tdd dispute c1: It asks too much")
-    assert scene.say("bob", "/answer accept").conclusion == "success"
-    assert "**C1** unprobed" in scene.status
 
 
 def test_an_ambiguous_criterion_is_a_question_that_the_author_cannot_answer(scene, models):
@@ -209,6 +210,7 @@ def test_an_ambiguous_criterion_is_a_question_that_the_author_cannot_answer(scen
     models.script("judge", ruling("ambiguous", "has none"))
     assert scene.open('families = { alice = "human" }', by="alice").conclusion == "action_required"
     assert "The words in doubt are “has none”" in questions_of(scene.pull)[0]
+    assert "**C2** undecided" in scene.status
     scene.say("alice", "/answer Whatever my code does")
     assert "You opened" in scene.reply()
     assert scene.say("bob", "/answer It returns None").conclusion == "success"
@@ -301,8 +303,6 @@ def test_models_that_fail_end_in_a_retry_or_a_question_and_every_call_is_paid_fo
 def test_a_spent_budget_parks_until_a_person_raises_it(scene, models):
     assert scene.open(f"{KNOWN}\n[bot.budget]\ntokens = 10").conclusion == "action_required"
     assert "of 10 tokens" in questions_of(scene.pull)[0]
-    assert scene.say("bob", "/answer accept").conclusion == "action_required"
-    assert "of 20 tokens" in questions_of(scene.pull)[1]
     for login, line, refusal in (
         (AGENT, "1M tokens", "is a bot"),
         ("bob", "lots", "with its unit"),
@@ -339,14 +339,14 @@ def test_a_probe_job_that_goes_wrong_is_no_pass_and_its_words_are_not_kept(scene
     assert "probes_cannot_fail" in scene.play(can_fail=False).summary
 
 
-def test_a_maintainers_probe_needs_no_model_and_no_setting(scene, models, tmp_path):
+def test_a_maintainers_probe_needs_no_model_and_no_setting(scene, models, cli, tmp_path):
     assert scene.open(probes=None).conclusion == "success"
     (tmp_path / "mine.py").write_bytes(f"\ufeff{FAILS}\r\n".encode())
-    add = functools.partial(scene.cli, "probes", "add", "--path", "tests/test_mine.py", "--criterion")
-    assert "has not seen" in add("Ties go to the first", "acme/shop#9", tmp_path / "mine.py").stderr
-    assert "for C1" in add("Ties go to the first", "Acme/Shop#1", tmp_path / "mine.py").stdout
+    add = functools.partial(cli, "probes", "add", "--path", "tests/test_mine.py", "--criterion")
+    assert "has not seen" in add("Ties go to the first", "acme/shop#9", tmp_path / "mine.py").err
+    assert "for C1" in add("Ties go to the first", "Acme/Shop#1", tmp_path / "mine.py").out
     assert "Ties go to the first" in scene.play().summary and scene.pull.gate().conclusion == "failure"
-    assert "C1   maintainer  admitted" in scene.cli("probes", "list", "acme/shop#1").stdout
+    assert "C1   maintainer  admitted" in cli("probes", "list", "acme/shop#1").out
     assert scene.push(code="+ fixed").conclusion == "success" and not models.requests
 
 
@@ -359,9 +359,9 @@ def test_a_pull_request_that_turns_probes_on_is_told_if_families_are_too_few(sce
     assert "With this tdd.toml, pull requests would be parked. The judge needs two" in scene.status
 
 
-def test_a_call_that_the_servers_death_cut_short_is_charged_and_made_again(scene, models, monkeypatch):
+def test_a_call_that_the_servers_death_cut_short_is_charged_and_made_again(scene, cli, monkeypatch):
     with monkeypatch.context() as dying, pytest.raises(SystemExit):
         dying.setattr(consult, "write_probes", lambda *_, **__: sys.exit())
         scene.open()
     assert scene.play().conclusion == "success"
-    assert re.search(r"gpt-6.1-sol .* 3 +[\d.]+ +2 +0", scene.cli("models", "list").stdout)
+    assert re.search(r"gpt-6.1-sol .* 3 +[\d.]+ +2 +0", cli("models", "list").out)

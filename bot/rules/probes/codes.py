@@ -3,6 +3,7 @@
 from bot.rules.findings import Code
 
 OR_WITHOUT = "Or accept, to go without."
+ADD_A_FAMILY = "Have the operator add a model of another family, then comment `/tdd advance`."
 
 PROBE_FAILED = Code(
     "probe_failed",
@@ -46,7 +47,8 @@ TOO_FEW_FAMILIES = Code(
     "too_few_families",
     "ask",
     "The server cannot reach enough model families other than the implementer's.",
-    f"Have the operator add a model, or a reviewer comment `/tdd implementer FAMILY`. {OR_WITHOUT}",
+    "Have a reviewer comment `/tdd implementer FAMILY`, or list its authors in `families` under [bot.probes]."
+    f" Or have the operator add a model of another family. {OR_WITHOUT}",
     verb="blocked",
 )
 MODELS_FAILED = Code(

@@ -27,7 +27,8 @@ def _implementer(request: Request) -> list[str] | None:
     if is_attested:
         return None
     return [
-        f"No model of {family} will test this. It is your own work, so only a reviewer can settle its family."
+        ("" if family == "human" else f"No model of {family} will test this. ")
+        + "It is your own work, so only a reviewer, or `families` under [bot.probes], can settle its family."
     ]
 
 
@@ -41,6 +42,8 @@ def _dispute(request: Request) -> None:
     failing = list(dict.fromkeys(held.sealed.criterion for held in counted))
     if not failing:
         raise Refusal("No blind probe fails on this commit.")
+    if not state.part(Probing).criteria.are_binding:
+        raise Refusal("These probes only advise and block nothing, so there is nothing to dispute.")
     word, reason = first_word(request.typed.text)
     if not re.fullmatch(r"c\d+", word):
         word, reason = "", request.typed.text

@@ -10,10 +10,11 @@ from bot.rules.findings import CannotJudge, Finding
 from bot.rules.plan.fold import Planning
 from bot.rules.probes import events, verdicts
 from bot.rules.probes.answers import Role
-from bot.rules.probes.families import Implementer, shortage
+from bot.rules.probes.budget import Spending, used
+from bot.rules.probes.families import UNKNOWN, Implementer, first_shortage
 from bot.rules.probes.fold import Probing
 from bot.rules.probes.jobs import JOB_PREFIX, ProbeRuns
-from bot.rules.probes.outlook import Outlook, as_note, budget_of, over_budget
+from bot.rules.probes.outlook import Outlook, budget_of, over_budget
 from bot.rules.probes.probe_set import why_not_admitted
 from bot.rules.probes.work import Query, Retire, RunProbes, Wait
 from bot.rules.questions import Asked, Withdrawn
@@ -39,11 +40,12 @@ def wanted_models(settings: Probes) -> dict[Role, tuple[str, ...]]:
 
 
 def config_problem(config: Config, roster: Roster) -> Finding | None:
-    """What a pull request by an implementer that nobody vouches for would meet."""
+    """What a pull request would meet: by each login in `families`, or by anyone if that lists none."""
     if config.bot.probes is None:
         return None
-    staff, anyone = roster(config.bot.probes), Implementer(frozenset(), frozenset())
-    return next(filter(None, (shortage(staff, role, anyone) for role in get_args(Role))), None)
+    staff, listed = roster(config.bot.probes), sorted(set(config.bot.probes.families.values()))
+    implementers = [Implementer(frozenset([each]), frozenset([each])) for each in listed] or [UNKNOWN]
+    return next(filter(None, (first_shortage(staff, each) for each in implementers)), None)
 
 
 def path_to_read(state: State, pull: Pull) -> str | None:
@@ -72,7 +74,7 @@ def keep_sources(turn: Turn, pull: Pull, sources: Sources, files: Mapping[str, b
         turn.record(events.Sourced(issues=dict(sources.issues)))
     if probing.rationed and probing.rationed.until <= turn.now:
         turn.record(events.Renewed())
-    _freeze(turn, probing)
+    _freeze(turn, probing, sources.description)
 
 
 def _proposed(raw: bytes | None, roster: Roster) -> Finding | None:
@@ -81,10 +83,10 @@ def _proposed(raw: bytes | None, roster: Roster) -> Finding | None:
     except CannotJudge:
         return None  # the referee has said so
     message = f"With this {CONFIG_PATH}, pull requests would be parked. {found and found.message}"
-    return found and as_note(found).model_copy(update={"message": message, "path": CONFIG_PATH})
+    return found and verdicts.as_note(found).model_copy(update={"message": message, "path": CONFIG_PATH})
 
 
-def _freeze(turn: Turn, probing: Probing) -> None:
+def _freeze(turn: Turn, probing: Probing, description: tuple[str, ...]) -> None:
     """Criteria are added freely. They change or go only on a person's word, as a plan does."""
     frozen, run = probing.criteria.frozen, turn.state.part(Planning).run
     wanted = {
@@ -96,6 +98,10 @@ def _freeze(turn: Turn, probing: Probing) -> None:
         if found.key in turn.state.cleared
     }
     wanted[events.PLAN] = run.plan.criteria if run else ()
+    # The description only advises, and a review against an old one would find honest work out of scope.
+    trial = turn.state.trial
+    if probing.criteria.sources == [events.DESCRIPTION] and description and not (trial and trial.judgement):
+        wanted[events.DESCRIPTION] = description
     for source, texts in wanted.items():
         if texts != frozen.get(source, ()):
             turn.record(events.CriteriaFrozen(source=source, texts=texts))
@@ -129,7 +135,9 @@ def take_step(turn: Turn, pull: Pull, found: Outlook, sources: Sources, new_job:
 def double_budget_if_accepted(turn: Turn, pull: Pull) -> None:
     spent, budget = over_budget(turn.state, pull), budget_of(turn.state, pull)
     if spent and spent.key in turn.state.cleared:
-        doubled = budget.model_copy(update={name: 2 * value for name, value in budget})
+        # The last task may have overshot by more than the limit, which would only ask again.
+        cost = used([turn.state.part(Spending)])
+        doubled = budget.model_copy(update={name: 2 * max(was, getattr(cost, name)) for name, was in budget})
         turn.record(events.BudgetSet(by=turn.state.decisions[spent.key].by, budget=doubled))
 
 
@@ -148,7 +156,8 @@ def score(turn: Turn, found: Outlook, has_failed_visibly: bool) -> bool:
     """Whether that was news."""
     probes = found.probes
     probing, failing = probes.probing, {held.model for held in probes.counted}
-    if not has_failed_visibly and found.blind is None:
+    # A visible failure that comes later to the same commit must not take back a blind attempt.
+    if probing.now.job in probing.scores if has_failed_visibly else found.blind is None:
         return False
     scored = events.Scored(
         job=probing.now.job,
@@ -158,6 +167,7 @@ def score(turn: Turn, found: Outlook, has_failed_visibly: bool) -> bool:
         by_writer={}
         if has_failed_visibly
         else {held.model: held.model not in failing for held in probes.live},
+        upheld=() if has_failed_visibly else tuple(held.sealed.id for held in probes.counted),
     )
     is_news = probing.scores.get(scored.job) != scored
     if is_news:

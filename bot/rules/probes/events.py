@@ -172,3 +172,5 @@ class Scored(Event):
     visible: bool
     blind: bool | None = None
     by_writer: dict[str, bool] = Field(default_factory=dict)
+    upheld: tuple[str, ...] = ()
+    """The probes whose failure counted."""

@@ -8,7 +8,7 @@ from bot.rules.findings import Finding
 from bot.rules.model_names import family_of
 from bot.rules.people import among
 from bot.rules.probes.answers import Role
-from bot.rules.probes.codes import TOO_FEW_FAMILIES
+from bot.rules.probes.codes import ADD_A_FAMILY, OR_WITHOUT, TOO_FEW_FAMILIES
 from bot.rules.probes.events import Staffed
 from bot.rules.probes.fold import Probing
 from bot.rules.referee.events import Pull
@@ -44,6 +44,9 @@ class Implementer:
         return " and ".join(sorted(self.known)) or "unknown"
 
 
+UNKNOWN = Implementer(frozenset(), frozenset())
+
+
 def implementer_of(probing: Probing, pull: Pull) -> Implementer:
     logins, mapping = (
         {pull.author, *pull.pushers},
@@ -70,5 +73,13 @@ def shortage(staff: Staffed, role: Role, implementer: Implementer, concerns: str
     other = f" other than {', '.join(barred)}" if barred else ""
     needed = f"one model family{other}" if implementer.known else f"two model families{other}"
     why = "" if implementer.known else ", since the implementer's is not known"
-    message = f"The {role} needs {needed}{why}. This server has {', '.join(free) or 'none'}."
-    return TOO_FEW_FAMILIES.finding(message, detail="\n".join(staff.faults) or None, concerns=concerns)
+    message = f"The {role} needs {needed}{why}. This server has {f'only {free[0]}' if free else 'none'}."
+    # Naming the implementer helps only if that is what is lacking.
+    fix = None if free else f"{ADD_A_FAMILY} {OR_WITHOUT}"
+    return TOO_FEW_FAMILIES.finding(
+        message, fix=fix, detail="\n".join(staff.faults) or None, concerns=concerns
+    )
+
+
+def first_shortage(staff: Staffed, implementer: Implementer) -> Finding | None:
+    return next(filter(None, (shortage(staff, role, implementer) for role in staff.families)), None)

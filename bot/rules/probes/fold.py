@@ -9,7 +9,7 @@ from bot.rules.probes.events import DESCRIPTION, MAINTAINER, Reason, Sealed
 from bot.rules.probes.jobs import ProbeRun
 from bot.rules.questions import Answered
 from bot.rules.records import Entry, Event
-from bot.rules.referee.events import Opened
+from bot.rules.referee.events import Observed, Opened
 
 
 @dataclass
@@ -21,6 +21,8 @@ class Held:
     retired: Reason | None = None
     rulings: dict[str, Triage] = field(default_factory=dict)
     """By the judge's family."""
+    upheld: bool = False
+    """Its failure has counted once, and so always will."""
 
 
 @dataclass
@@ -72,6 +74,7 @@ class Sitting:
 
 @dataclass
 class Probing:
+    base_branch: str = ""
     staff: events.Staffed | None = None
     config_check: events.ConfigChecked | None = None
     criteria: Criteria = field(default_factory=Criteria)
@@ -100,6 +103,10 @@ class Probing:
 
     def _apply_to_setting(self, event: Event) -> None:
         match event:
+            case Observed(pull=pull) if pull.base_branch != self.base_branch:
+                # The old base, which may be the author's own, decided which probes were admitted.
+                self.base_branch = pull.base_branch
+                self.sets.clear()
             case events.Staffed():
                 self.staff = event
             case events.ConfigChecked():
@@ -110,7 +117,8 @@ class Probing:
                 self.criteria.freeze(event.source, event.texts)
             case events.ImplementerNamed():
                 self.barred.add(event.family)
-                self.attested.setdefault(event.head, set()).update([event.family] * event.is_attested)
+                if event.is_attested:
+                    self.attested.setdefault(event.head, set()).add(event.family)
             case events.Queried():
                 self.criteria.questions[event.question] = event.criterion
             case Answered() if criterion := self.criteria.questions.get(event.number):
@@ -139,12 +147,14 @@ class Probing:
                 self.now.can_fail &= event.runs.can_fail
             case events.Scored():
                 self.scores[event.job] = event
+                for probe in event.upheld:
+                    self.probes[probe].upheld = True
 
     def _apply_to_probes(self, event: Event) -> None:
         match event:
             case events.Written():
                 self.probes |= {each.id: Held(each, event.model, event.family) for each in event.probes}
-                for criterion in event.criteria:
+                for criterion in event.criteria if event.family != MAINTAINER else ():
                     self.sets[criterion].append(event)
             case events.Admitted():
                 self.probes[event.probe].admitted = True

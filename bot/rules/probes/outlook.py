@@ -4,7 +4,6 @@ It only ever adds findings, and opens only once the visible evidence would pass.
 """
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from bot.rules.config import Budget, Probes
@@ -15,15 +14,15 @@ from bot.rules.probes.answers import Criterion
 from bot.rules.probes.budget import Spending, amount, used
 from bot.rules.probes.criteria import MAX_CRITERIA, MAX_CRITERION_CHARACTERS
 from bot.rules.probes.events import Staffed
-from bot.rules.probes.families import implementer_of, shortage
+from bot.rules.probes.families import first_shortage, implementer_of
 from bot.rules.probes.fold import Held, Probing
+from bot.rules.probes.obstacles import Rounds, obstacle
 from bot.rules.probes.probe_set import ProbeSet
+from bot.rules.probes.verdicts import as_advice, as_note
 from bot.rules.probes.work import Query, Retire, RunProbes, Task, Wait, Work
 from bot.rules.referee.events import Pull
 from bot.rules.referee.fold import State
 from bot.rules.verdict import Judgement
-
-MAX_STALLS = 5
 
 
 @dataclass
@@ -71,12 +70,15 @@ def outlook(state: State, pull: Pull, visible: Judgement | None) -> Outlook:
     probing = state.part(Probing)
     probes = ProbeSet(probing, implementer_of(probing, pull), probing.staff or Staffed(families={}))
     found = Outlook(probes, findings=list(verdicts.criteria_drift(probing)) if visible else [])
-    if visible is None or pull.draft or visible.verdict(state.cleared) != "pass":
-        found.findings += _early_warning(probes, pull)
+    # A head that was judged whole keeps its second gate, or turning it into a draft would open that.
+    is_draft = state.trial.pull.draft if state.trial else pull.draft
+    if visible is None or is_draft or visible.verdict(state.cleared) != "pass":
+        short = pull.config.bot.probes and first_shortage(probes.staff, probes.implementer)
+        found.findings += [as_note(short)] if short else []
     elif any(each.key not in state.cleared for each in found.findings):
         pass
     elif not (
-        _claims_behaviour(state, visible)
+        _claims_behaviour(visible)
         or any(held.admitted for held in probes.live)
         or probing.has_maintainers_probes
     ):
@@ -94,22 +96,9 @@ def review_of(state: State, pull: Pull, criteria: tuple[Criterion, ...]) -> Outl
     return found
 
 
-def _claims_behaviour(state: State, visible: Judgement) -> bool:
-    """A test is red without it, or a person has accepted that it changes something untested."""
-    is_red = any(proof.proof == "red" and proof.status == "held" for proof in visible.proofs)
-    return is_red or any(found.proof == "red" and found.key in state.cleared for found in visible.findings)
-
-
-def _early_warning(probes: ProbeSet, pull: Pull) -> Iterator[Finding]:
-    short = (shortage(probes.staff, role, probes.implementer) for role in probes.staff.families)
-    if pull.config.bot.probes and (first := next(filter(None, short), None)):
-        yield as_note(first)
-
-
-def as_note(found: Finding) -> Finding:
-    return found.model_copy(
-        update={"severity": "note", "verb": None, "fix": found.fix.replace(codes.OR_WITHOUT, "").strip()}
-    )
+def _claims_behaviour(visible: Judgement) -> bool:
+    """A test is red without it, or it changes something untested and that has been let through."""
+    return any(each.proof == "red" and each.status in ("held", "open", "broken") for each in visible.proofs)
 
 
 class _Gate:
@@ -145,7 +134,7 @@ class _Gate:
         )
 
     def _raise(self, *findings: Finding) -> None:
-        shown = (found if self._is_binding else as_note(found) for found in findings)
+        shown = (found if self._is_binding else as_advice(found) for found in findings)
         self._found.findings += [
             found for found in shown if found.key not in {f.key for f in self._found.findings}
         ]
@@ -160,39 +149,25 @@ class _Gate:
 
     def _want(self, work: Work) -> None:
         """It is done unless something parks it."""
-        if isinstance(work, Task | RunProbes) and (
-            obstacle := over_budget(self._state, self._pull) or self._obstacle(work)
-        ):
-            self._raise(obstacle)
+        parked = over_budget(self._state, self._pull) if isinstance(work, Task | RunProbes) else None
+        if parked and parked.key in self._state.cleared:
             # Accepting a spent budget raises it, and must never stand in for the work.
-            if obstacle.code != codes.BUDGET_SPENT.name or obstacle.key not in self._state.cleared:
-                return
-            work = Wait()
-        self._found.work, self._found.holds = work, self._is_binding
-
-    def _obstacle(self, work: Task | RunProbes) -> Finding | None:
-        if isinstance(work, RunProbes):
-            return None
-        probes = self._probes
-        if short := shortage(probes.staff, work.role, probes.implementer, self._diff):
-            return short
-        if rationed := self._probing.rationed:
-            self._found.retry_at = rationed.until
-            return codes.DAILY_BUDGET_SPENT.finding(
-                f"Today's {rationed.what} are spent.", concerns=self._diff
-            )
-        stalls = [each for each in self._probing.now.stalls if each.task == work.key]
-        if stalls and (stalls[-1].retry_at is None or len(stalls) >= MAX_STALLS):
-            return codes.MODELS_FAILED.finding(stalls[-1].reason, concerns=f"{work.role} {self._diff}")
-        self._found.retry_at = stalls[-1].retry_at if stalls else None
-        return None
+            parked, work = None, Wait()
+        if isinstance(work, Task) and not parked:
+            parked, self._found.retry_at = obstacle(work, self._probes, self._state.part(Rounds))
+        if parked:
+            self._raise(parked)
+        else:
+            self._found.work, self._found.holds = work, self._is_binding
 
     def _blind(self) -> None:
         probes, outline = self._probes, self._probing.now.outline
+        # It is an attempt from the moment that it shows, whatever is still to be judged.
+        self._found.blind = False if probes.counted else None
         for step in (self._settle_disputes, self._hold_at_cap, self._weigh_failures):
             if not step():
                 return
-        can_write = self._uses_models and outline and outline.has_places and not probes.counted
+        can_write = self._uses_models and outline and outline.has_places
         task = probes.writing(self._settings.replacements) if can_write else None
         if task:
             self._want(task)
@@ -201,7 +176,9 @@ class _Gate:
         if probes.unrun:
             self._run(probes.unrun)
             return
-        found = verdicts.coverage(probes, self._diff, bool(outline and outline.has_places))
+        found = verdicts.coverage(
+            probes, self._diff, f"{self._state.part(Rounds).ended[codes.NOT_PROBED.name]}"
+        )
         # Whoever chose to go without a writer is not asked the same again.
         self._raise(*(each for each in found if not task or each.code != codes.NOT_PROBED.name))
         if probes.is_disjoint and not probes.failing:
@@ -209,8 +186,10 @@ class _Gate:
 
     def _settle_disputes(self) -> bool:
         """Each of these steps says whether to go on."""
-        for dispute in (each for each in self._probing.disputes if each.diff == self._diff):
-            self._raise(found := verdicts.dispute(self._probes, dispute))
+        for dispute in self._probing.disputes:
+            found = verdicts.dispute(self._probes, dispute)
+            if dispute.diff == self._diff:
+                self._raise(found)
             standing = [probe for probe in dispute.probes if not self._probing.probes[probe].retired]
             if standing and found.key in self._state.cleared:
                 self._want(Retire(standing[0], is_disputed=True))
@@ -241,16 +220,17 @@ class _Gate:
             self._want(self._next_for(held))
             if self._found.work or self._is_stopped:
                 return False
-        if probes.counted:
-            self._found.blind = False
-            self._raise(*verdicts.failures(probes, self._diff))
+        self._raise(*verdicts.failures(probes, self._diff))
         return not self._is_stopped
 
     def _next_for(self, held: Held) -> Work:
         criterion, criteria = self._probes.criteria[held.sealed.criterion], self._probing.criteria
         rulings = self._probes.rulings(held)
-        if "ambiguous" in rulings and self._is_binding and criterion.id not in criteria.clarified:
-            is_asked = criterion.id in criteria.questions.values()
+        may_ask = self._is_binding and not self._pull.advisory and criterion.id not in criteria.clarified
+        if "ambiguous" in rulings and may_ask:
+            is_asked = criterion.id in (
+                criteria.questions.get(q.asked.number) for q in self._state.open_questions
+            )
             return Wait() if is_asked else Query(criterion, verdicts.quoted(held, criterion))
         return Retire(held.sealed.id) if set(rulings) - {"demanded"} else self._probes.triage(held)
 
@@ -286,6 +266,6 @@ class _Gate:
                 *(
                     unsupported
                     if probes.only or self._probing.criteria.are_binding
-                    else map(as_note, unsupported)
+                    else map(as_advice, unsupported)
                 )
             )

@@ -38,13 +38,13 @@ class ProbeSet:
 
     @cached_property
     def live(self) -> list[Held]:
-        """A family that is barred later takes its probes with it."""
+        """A family that is barred later takes its probes with it, but an author cannot so shed a failure."""
         return [
             held
             for held in self.probing.probes.values()
             if not held.retired
             and held.sealed.criterion in self.criteria
-            and held.family not in self.implementer.barred
+            and (held.upheld or held.family not in self.implementer.barred)
         ]
 
     @cached_property
@@ -64,13 +64,18 @@ class ProbeSet:
         return [
             held
             for held in self.failing
-            if held.family == MAINTAINER or self.rulings(held).count("demanded") >= self.implementer.seats
+            if held.upheld
+            or held.family == MAINTAINER
+            or self.rulings(held).count("demanded") >= self.implementer.seats
         ]
 
     @property
+    def writers(self) -> set[str]:
+        return {held.family for held in self.live} - self.implementer.barred
+
+    @property
     def is_disjoint(self) -> bool:
-        families = {held.family for held in self.live}
-        return MAINTAINER in families or len(families) >= self.implementer.seats
+        return MAINTAINER in self.writers or len(self.writers) >= self.implementer.seats
 
     @property
     def frozen_as(self) -> str:
@@ -82,7 +87,9 @@ class ProbeSet:
             return "fails"
         if not admitted:
             return "unprobed"
-        return "not run" if any(held in self.unrun or held in self.failing for held in admitted) else "passes"
+        if any(held in self.failing for held in admitted):
+            return "undecided"
+        return "not run" if any(held in self.unrun for held in admitted) else "passes"
 
     def rulings(self, held: Held) -> list[str]:
         return [each.ruling for family, each in held.rulings.items() if family not in self.implementer.barred]
@@ -116,9 +123,9 @@ class ProbeSet:
             if each.family not in self.implementer.barred
         ]
         families = {each.family for each in sets}
-        if MAINTAINER in families and criterion_is_maintainers(self.probing, criterion):
+        if _is_maintainers(self.probing, criterion):
             return
-        if len(families - {MAINTAINER}) < self.implementer.seats:
+        if len(families) < self.implementer.seats:
             yield self.free("writer", families), False
             return
         for family in self.free("writer", set()):
@@ -135,7 +142,7 @@ class ProbeSet:
                 yield (family,), is_unfair
 
 
-def criterion_is_maintainers(probing: Probing, criterion: str) -> bool:
+def _is_maintainers(probing: Probing, criterion: str) -> bool:
     """It is only the label of a maintainer's own probe."""
     criteria = probing.criteria
     others = (text for source in criteria.sources if source != MAINTAINER for text in criteria.frozen[source])

@@ -12,6 +12,16 @@ from bot.rules.probes.fold import Held, Probing
 from bot.rules.probes.probe_set import ProbeSet
 
 
+def as_note(found: Finding, fix: str = "") -> Finding:
+    fix = fix or found.fix.replace(codes.OR_WITHOUT, "").strip()
+    return found.model_copy(update={"severity": "note", "verb": None, "fix": fix})
+
+
+def as_advice(found: Finding) -> Finding:
+    """Its own fix may be an answer or a dispute, which nobody can give for a note."""
+    return as_note(found, "This blocks nothing, since the criteria are only the description's.")
+
+
 def named(criterion: Criterion) -> str:
     return f"{criterion.id} “{textwrap.shorten(criterion.text[:1000], 200, placeholder=' …').rstrip('.')}”"
 
@@ -67,19 +77,20 @@ def dispute(probes: ProbeSet, disputed: Disputed) -> Finding:
     )
 
 
-def coverage(probes: ProbeSet, diff: str, has_places: bool) -> Iterator[Finding]:
+def coverage(probes: ProbeSet, diff: str, round: str) -> Iterator[Finding]:
+    outline = probes.probing.now.outline
     if not probes.probing.now.can_fail:
         yield codes.PROBES_CANNOT_FAIL.finding(codes.PROBES_CANNOT_FAIL.meaning, concerns=diff)
     if not probes.is_disjoint:
-        if probes.live:
+        if probes.writers:
             message = (
-                f"Only {probes.live[0].family} has valid probes, and the implementer's family is not known."
+                f"Only {min(probes.writers)} has valid probes, and the implementer's family is not known."
             )
-        elif has_places or probes.probing.probes:
+        elif (outline and outline.has_places) or probes.probing.probes:
             message = "No criterion is left with a valid probe."
         else:
             message = "No suite that the change affects can run a probe."
-        yield codes.NOT_PROBED.finding(message, concerns=diff)
+        yield codes.NOT_PROBED.finding(message, concerns=round if outline else diff)
     probed = {held.sealed.criterion for held in probes.live}
     for criterion in probes.criteria.values() if probed else ():
         if criterion.id not in probed:

@@ -10,7 +10,7 @@ from bot.ledger import directory, events, vault
 from bot.llm.asking import NoAnswer
 from bot.llm.catalog import Choice
 from bot.llm.judge import triage
-from bot.llm.reviewer import review
+from bot.llm.reviewer import review, still_stands
 from bot.llm.writer import write_probes
 from bot.rules.config import Budget, Probes
 from bot.rules.probes.answers import Call, Review
@@ -170,12 +170,6 @@ def _with_earlier_violations(found: Review, probing: Probing, diff: Diff) -> Rev
     earlier = (
         each for reviews in probing.reviews.values() for one in reviews.values() for each in one.violations
     )
-    standing = (
-        each
-        for each in earlier
-        if all(
-            any(quote in part.diff for part in diff.parts if part.path == each.path) for quote in each.quotes
-        )
-    )
+    standing = (each for each in earlier if still_stands(each, diff.parts))
     by_quotes = {(each.path, each.quotes): each for each in (*standing, *found.violations)}
     return found.model_copy(update={"violations": tuple(by_quotes.values())})
