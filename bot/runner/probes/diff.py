@@ -13,6 +13,8 @@ from bot.runner.syntax.module import Module
 WHOLE_FILE = "(whole file)"
 TOP_LEVEL = "(top level)"
 _CONTEXT_LINES = 12
+_ASIDE_BYTES = 200_000
+_ASIDE_CHARACTERS = 10_000
 
 
 def symbol_diffs(change: Change, source: Source) -> list[SymbolDiff] | None:
@@ -37,7 +39,22 @@ def symbol_diffs(change: Change, source: Source) -> list[SymbolDiff] | None:
         room -= sum(len(path) + len(name) + len(moved + diff) for name, diff in diffs.items())
         if room < 0:
             return None
+    for part in _asides(change, [path for path in change.changed("docs", "tooling") if path not in paths]):
+        room -= len(part.path) + len(part.symbol) + len(part.diff)
+        if room < 0:
+            break
+        found.append(part)
     return found
+
+
+def _asides(change: Change, paths: list[str]) -> Iterator[SymbolDiff]:
+    """A criterion may ask for docs or tooling. A lock file must not make the change too large to review."""
+    for path in paths:
+        before, after = change.read("base", path) or b"", change.read("head", path) or b""
+        is_readable = max(len(before), len(after)) <= _ASIDE_BYTES and b"\0" not in before + after
+        diff = _unified(_lines(before), _lines(after)) if is_readable else ""
+        is_shown = 0 < len(diff) <= _ASIDE_CHARACTERS
+        yield SymbolDiff(path=path, symbol=WHOLE_FILE, diff=diff if is_shown else "@@ differs, not shown @@")
 
 
 def _are_parsed(*modules: Module | None) -> bool:
