@@ -80,6 +80,11 @@ name: tddbot agent
           server: {server}
 {env}"""
 
+_INSTALL = """\
+      # An exact version, though with no lock file. This step has no secret.
+      - name: Install {backend}
+        run: {command} # zizmor: ignore[adhoc-packages]"""
+
 _STANDALONE_WORKFLOW = """\
 # tddbot judges each pull request here, with no server. Make the check `tdd` required.
 name: tddbot
@@ -125,7 +130,7 @@ def agent_workflow_text(server: str, action_ref: str, backend: str, variables: I
     """`variables` are further secrets, as `[bot.agent] env` names them. Raises as `workflow_text` does."""
     install, keys = "      # Install your agent's program here, at a pinned version.", []
     if known := BUILT_IN.get(backend):
-        install = f"      - name: Install {backend}\n        run: {known.install}"
+        install = _INSTALL.format(backend=backend, command=known.install)
         keys = [vendor.keys[0] for vendor in known.vendors]
     lines = [f"          {name}: ${{{{ secrets.{name} }}}}\n" for name in dict.fromkeys([*keys, *variables])]
     return _dispatched(

@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from bot.rules.config import WORKFLOW_PATH
+from bot.cli.workflow import agent_workflow_text
+from bot.rules.config import AGENT_WORKFLOW_PATH, WORKFLOW_PATH
+from bot.rules.model_names import BACKENDS
 from tests.programs import needs
 
 ROOT = Path(__file__).parents[2]
@@ -96,6 +98,8 @@ def test_a_file_that_differs_is_replaced_only_by_force(clone):
         (("--server", SERVER), "Add --action"),
         (("--no-server",), "Add --action"),
         (("--no-server", *OPTIONS), "Leave one out"),
+        ((*NO_SERVER, "--agent", "claude"), "an agent needs a server"),
+        ((*OPTIONS, "--agent", "clod"), "Give one of claude, codex"),
         (("--action", ACTION, "--server", "tddbot.example.com"), "as in https://"),
         (("--action", ACTION, "--server", "http://tddbot.example.com"), "Use https://"),
         (("--action", ACTION, "--server", "https://me:word@tddbot.example.com"), "no user name"),
@@ -187,6 +191,53 @@ def test_it_notes_that_no_app_is_named(clone):
     assert 'app = "SLUG"' in init(clone, *OPTIONS).stdout
     (clone / "tdd.toml").write_text('[bot]\napp = "acme-tddbot"\n')
     assert "Note" not in init(clone, *OPTIONS).stdout
+
+
+def agent_workflow(clone):
+    return yaml.load((clone / AGENT_WORKFLOW_PATH).read_text(), yaml.BaseLoader)
+
+
+def test_the_agents_workflow_gives_its_key_to_the_action_alone(clone):
+    assert "ANTHROPIC_API_KEY" in init(clone, *OPTIONS, "--agent", "claude").stdout
+
+    judging, workflow = yaml.load((clone / WORKFLOW_PATH).read_text(), yaml.BaseLoader), agent_workflow(clone)
+    [job] = workflow["jobs"].values()
+    assert (workflow["on"], workflow["run-name"]) == (judging["on"], judging["run-name"])
+    assert job["permissions"] == {"contents": "read", "id-token": "write"}
+    assert job["steps"][-1] == {
+        "uses": f"acme/tddbot/actions/agent@{SHA}",
+        "with": {"job": "${{ inputs.job }}", "server": SERVER},
+        "env": {"ANTHROPIC_API_KEY": "${{ secrets.ANTHROPIC_API_KEY }}"},
+    }
+    assert str(workflow).count("secrets.") == 1
+    assert job["steps"][0]["run"].split()[-1] in (ROOT / ".ci/install").read_text()
+
+
+def test_an_agent_added_later_takes_the_server_and_action_that_are_there(clone):
+    init(clone, *OPTIONS)
+    (clone / "tdd.toml").write_text('[bot.agent]\nenv = ["OWN_KEY"]\ncommands = { own = "./agent" }\n')
+
+    assert init(clone, "--agent", "own").returncode == 0
+
+    [step] = agent_workflow(clone)["jobs"]["agent"]["steps"]
+    assert (step["with"]["server"], step["env"]) == (SERVER, {"OWN_KEY": "${{ secrets.OWN_KEY }}"})
+    assert "--force" in init(clone, "--agent", "codex").stderr
+
+
+@needs("actionlint", "zizmor")
+def test_every_backends_workflow_passes_both_linters(clone):
+    files = [clone / f".github/workflows/{backend}.yml" for backend in (*BACKENDS, "own")]
+    files[0].parent.mkdir(parents=True)
+    for file in files:
+        file.write_text(agent_workflow_text(SERVER, ACTION, file.stem))
+    local = files[0].with_name("local.yml")
+    local.write_text(files[0].read_text().replace(f"acme/tddbot/actions/agent@{SHA}", "./actions/agent"))
+    (clone / "actions").symlink_to(ROOT / "actions")
+    audit = ("zizmor", "--offline", "--pedantic", "--strict-collection", ROOT / "actions/agent/action.yml")
+
+    for linter in (("actionlint", local), audit):
+        linted = run(*linter, *files, cwd=clone)
+        assert linted.returncode == 0, linted.stdout + linted.stderr
 
 
 @needs("actionlint")

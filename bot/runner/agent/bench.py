@@ -44,18 +44,22 @@ class Bench:
 
     def run_agent(self, backend: Backend, program: str, prompt: str, variables: Mapping[str, str]) -> Session:
         talk = self._host.sandbox.work / "agent"
-        talk.mkdir()
+        own = talk / "own"
+        own.mkdir(parents=True)
         prompt_file, output, errors, record = (talk / n for n in ("prompt.md", "output", "errors", "record"))
         prompt_file.write_text(prompt, "utf-8", "replace")
         for file in (output, errors, record):
             file.touch()
-        call = backend.call(Request(self._order.agent, prompt_file, record, variables))
+        call = backend.call(Request(self._order.agent, prompt_file, record, own, variables))
+        for name, text in call.files.items():
+            (own / name).parent.mkdir(exist_ok=True)
+            (own / name).write_text(text, "utf-8")
         command = Command(
             [*_REDIRECTED, *map(str, (prompt_file, output, errors)), program, *call.arguments],
             self.folder,
             env={"PATH": self.path(), **call.env, **variables},
             # Each file is a mount of its own, so none can be swapped for a link.
-            writable=[self.folder, output, errors, record],
+            writable=[self.folder, own, output, errors, record],
             readable=[prompt_file],
         )
         start = time.monotonic()

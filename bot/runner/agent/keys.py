@@ -30,10 +30,9 @@ class Keys:
         present = {name: value for name, value in environment.items() if value.strip()}
         vendors, own = backend.vendors_for(order.agent), order.config.bot.agent.env
         keys = [name for vendor in vendors for name in vendor.keys]
-        unset = [name for name in own if name not in present]
-        # With variables of its own, an agent may have another way in, such as a cloud's credentials.
-        if unset or (keys and not own and present.keys().isdisjoint(keys)):
-            name = (unset or keys)[0]
+        unset = [*(keys if present.keys().isdisjoint(keys) else ()), *(n for n in own if n not in present)]
+        if unset:
+            name = unset[0]
             fix = (
                 f"Run `gh secret set {name}`, and check that the last step of {AGENT_WORKFLOW_PATH} has "
                 f"`{name}: ${{{{ secrets.{name} }}}}` under `env`."

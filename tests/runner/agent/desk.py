@@ -34,7 +34,7 @@ class Job:
 
     @property
     def files(self):
-        assert self.outcome.ending == "finished", self.log
+        assert getattr(self.outcome, "ending", None) == "finished", self.log
         return {
             e.path: None if e.content is None else base64.b64decode(e.content).decode()
             for e in self.outcome.edits

@@ -4,11 +4,14 @@ from collections.abc import Mapping
 
 from bot.rules.agent.problems import AGENT_UNUSABLE
 from bot.rules.findings import CannotJudge
+from bot.runner.agent.backends.any_model import Aider, Opencode, Pi
 from bot.runner.agent.backends.base import Backend
-from bot.runner.agent.backends.own_models import Claude, Codex
+from bot.runner.agent.backends.own_models import Claude, Codex, Gemini
 from bot.runner.agent.backends.template import Template
 
-BUILT_IN: dict[str, Backend] = {each.program: each for each in (Claude(), Codex())}
+BUILT_IN: dict[str, Backend] = {
+    each.program: each for each in (Claude(), Codex(), Gemini(), Aider(), Opencode(), Pi())
+}
 
 
 def backend_named(name: str, commands: Mapping[str, str]) -> Backend:

@@ -25,6 +25,8 @@ class Request:
     """Its text is on standard input too. No prompt is an argument, which Linux holds to 128 KiB."""
     record_file: Path
     """For a program that reports its usage only to a file."""
+    folder: Path
+    """For its settings and its state. The install step has had no way to write there."""
     variables: Mapping[str, str] = field(repr=False)
 
 
@@ -32,6 +34,8 @@ class Request:
 class Call:
     arguments: Sequence[str]
     env: Mapping[str, str] = field(default_factory=dict, repr=False)
+    files: Mapping[str, str] = field(default_factory=dict)
+    """To write in its folder first."""
 
 
 @dataclass
@@ -99,6 +103,12 @@ def events(output: str) -> Iterator[Event]:
         if line.startswith("{"):
             with suppress(ValueError, RecursionError):
                 yield Event(json.loads(line))
+
+
+def from_npm(package: str, version: str, *, needs_script: bool = False) -> str:
+    """Some have an install script that puts this platform's program in place."""
+    scripts = f"--allow-scripts={package}" if needs_script else "--ignore-scripts"
+    return f"npm install --global {scripts} {package}@{version}"
 
 
 def option(flag: str, value: str | None) -> list[str]:
