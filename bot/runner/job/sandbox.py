@@ -84,7 +84,9 @@ class Sandbox:
     def _lend_rust(self) -> None:
         """A rustup home of its own lets the install step add the toolchain that a project pins."""
         rustup = self.tools / "rustup"
-        (rustup / "toolchains").mkdir(parents=True)
+        # Rustup makes these when it first runs, which may be when it can no longer write here.
+        for folder in ("toolchains", "update-hashes"):
+            (rustup / folder).mkdir(parents=True)
         for part in self.toolchains.rust:
             if part.is_file():
                 shutil.copy(part, rustup)

@@ -111,16 +111,19 @@ def test_another_ending_sends_no_edit_and_no_key(tmp_path, script, ending, said)
     assert KEY not in job.log + job.sent.decode()
 
 
-@needs("ruff", "gofmt")
+@needs("ruff", "gofmt", "cargo-fmt")
 def test_the_projects_formatters_are_found_and_tidy_only_the_agents_files(tmp_path):
     base = SHOP | {"ruff.toml": '[format]\nquote-style = "single"\n', "untidy.py": "a=1\n"}
     base |= {"svc/go.mod": "module svc\n", ".prettierrc": "{}"}
+    base |= {"Cargo.toml": '[package]\nname = "shop"\n', "src/lib.rs": "mod a;\n", "src/a.rs": "fn  a(){}"}
     script = """echo 'b="x"' > new.py; echo 'package  svc' > svc/a.go; echo 'let  c' > c.js"""
+    script += "; echo 'fn  b(){}' >> src/lib.rs"
 
     job = scripted(tmp_path, script, base=base)
 
     assert (job.files["new.py"], job.files["svc/a.go"]) == ("b = 'x'\n", "package svc\n")
-    assert "untidy.py" not in job.files
+    assert job.files["src/lib.rs"] == "mod a;\nfn b() {}\n"
+    assert job.files.keys().isdisjoint({"untidy.py", "src/a.rs"})
 
 
 @pytest.mark.parametrize(("ending", "kept"), [("true", "a\nb\n"), ("false", "a\n"), ("rm new.py", "a\n")])
