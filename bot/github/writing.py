@@ -37,10 +37,14 @@ def move_branch(repo: Repo, branch: str, commit: str) -> bool:
         tip = tip_of(repo, branch) if refusal.status in _CLASHES else None
         if tip == commit:
             return True
-        if tip and repo.api.get(f"{repo.path}/compare/{tip}...{commit}", per_page=1)["behind_by"]:
+        if tip and not holds(repo, commit, tip):
             return False
         raise
     return True
+
+
+def holds(repo: Repo, head: str, commit: str) -> bool:
+    return not repo.api.get(f"{repo.path}/compare/{commit}...{head}", per_page=1)["behind_by"]
 
 
 def tip_of(repo: Repo, branch: str) -> str | None:

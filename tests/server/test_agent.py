@@ -142,7 +142,7 @@ def test_tasks_run_in_order_and_a_refactor_that_breaks_anything_is_dropped(desk)
     desk.start("/tdd run --all")
     assert desk.pull.gate("in_progress").title == "An agent is at work on TSK-001-01"
     assert (desk.red().phase, desk.checked.verify) == ("red", ())
-    assert "frozen, among them tests/test_cheapest.py" in desk.green().prompt
+    assert "frozen, among them `tests/test_cheapest.py`" in desk.green().prompt
     assert desk.checked.verify == ("make verify",)
     assert desk.agent(finished(wrote("shop.py", changes_code=True)), "skip").phase == "refactor"
     assert desk.tree() == desk.tree(back=2)
@@ -185,13 +185,19 @@ def test_a_patch_that_oversteps_its_phase_is_never_committed_and_the_next_model_
     assert "which are frozen" in desk.green().prompt
 
 
-def test_a_weak_test_takes_its_red_back_too(desk):
+def test_a_commit_waits_out_a_pause_and_counts_as_landed_though_the_reply_was_lost(desk):
     desk.start("/tdd run tsk-001-01 \u2014no-refactor")
-    desk.red()
-    desk.green("weak")
-    assert (desk.commits, desk.tree()) == (["test", "feat", "revert"], desk.tree(back=3))
-    desk.check("docs")
-    assert "weak_tests" in desk.red().prompt and questions_of(desk.pull) == []
+    desk.repo.fail_next("git/create-commit", 502, after=True)
+    desk.agent(finished(wrote("tests/test_cheapest.py")))
+    desk.say("bob", "/tdd pause")
+    desk.app.work(after=60)
+    assert desk.commits == []
+    desk.repo.fail_next("git/update-ref", 502, after=True)
+    desk.say("bob", "/tdd resume")
+    desk.pull.push(edit(), "Mine: a note")
+    desk.app.work(after=60)
+    desk.check("test only")
+    assert ("among them" in desk.green(then=None).prompt, desk.commits) == (True, ["test", "Mine", "feat"])
 
 
 def test_a_persons_commits_win(desk):

@@ -1,13 +1,13 @@
-"""`/tdd run` and `/tdd hotfix`: choosing tasks and models."""
+"""`/tdd run` and `/tdd hotfix`, and stopping a run."""
 
 import re
-import textwrap
 from collections.abc import Iterator, Sequence
-from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 from typing import get_args
 
 from bot.rules.agent import events
+from bot.rules.agent.choosing import chosen, ladder_for, taken_as_done, task_in_words, task_of_cycle
+from bot.rules.agent.commits import why_not_on
 from bot.rules.agent.decide import park
 from bot.rules.agent.deviate import with_deviate_defaults
 from bot.rules.agent.fold import Driving
@@ -15,38 +15,43 @@ from bot.rules.agent.jobs import Phase
 from bot.rules.agent.task import Task
 from bot.rules.agent.tasks_file import read_tasks
 from bot.rules.commands import Typed, plain
-from bot.rules.config import Agent, Profile, suggest
+from bot.rules.config import Profile
 from bot.rules.findings import CannotJudge
-from bot.rules.model import digest
-from bot.rules.model_names import AgentName
 from bot.rules.options import Options, options_in
-from bot.rules.plan.contract import Cycle
 from bot.rules.plan.fold import Planning
 from bot.rules.plan.reading import plan_path
-from bot.rules.probes.criteria import criteria_in
 from bot.rules.questions import Withdrawn
 from bot.rules.referee import trials
+from bot.rules.referee.events import Approved
 from bot.rules.referee.request import Command, Refusal, Request, bounded, required
 
 TASKS_FILE = "tasks.md"
 DEVIATE_CONFIG = ".deviate/config.toml"
 _HOTFIX = "/tdd hotfix WHAT IS WRONG"
-_ONE_WORD = ("agent", "profile", "tasks", "done")
-_FLAGS = ("all", "dry-run", "no-judge", "no-refactor", "stack")
+MARGIN = "\u2502"
+"""Starts each later line of a task that the App passes on, so that none is read as a command or a quote."""
+_VALUED, _FLAGS = ("agent", "profile"), ("dry-run", "no-judge", "no-refactor")
+_OF_RUN = (*_VALUED, "tasks", "done"), (*_FLAGS, "all", "stack")
+_QUOTABLE_PATH = re.compile(r"[\w ./@+-]+")
 
 
 def options_of(typed: Typed) -> Options:
     """A task in words may go on over lines, so `--task` comes last, and takes all that follows it."""
     text, *task = re.split(r"(?:^|\s)(?:--|[\u2013\u2014])task(?:=|\s+)", bounded(typed.text), maxsplit=1)
     try:
-        found = options_in(text if task or typed.name == "hotfix" else typed.line, _ONE_WORD, _FLAGS)
+        if typed.name == "hotfix":
+            found = options_in(text, _VALUED, _FLAGS)
+        else:
+            found = options_in(text if task else typed.line, *_OF_RUN)
     except ValueError as error:
         raise Refusal(str(error)) from None
     given, loose = dict(found.given), [found.text]
-    for name in (name for name in _ONE_WORD if name in given and name != "tasks"):
+    for name in (name for name in (*_VALUED, "done") if name in given):
         given[name], *rest = given[name].split(maxsplit=1) or [""]
         loose += rest
-    return Options(" ".join(loose).strip(), given | ({"task": task[0].strip()} if task else {}))
+    if task:
+        given["task"] = task[0].replace(f"\n{MARGIN}", "\n").strip()
+    return Options(" ".join(loose).strip(), given)
 
 
 def path_in(options: Options) -> str | None:
@@ -61,61 +66,37 @@ def path_in(options: Options) -> str | None:
 def _run(request: Request) -> list[str] | None:
     options = options_of(request.typed)
     if "task" in options.given:
-        return _start(
-            request, options, [_in_words(required(options.given["task"], "the task", "--task WORDS"), "tdd")]
-        )
+        words = required(options.given["task"], "the task", "--task WORDS")
+        return _start(request, options, [task_in_words(words, "tdd")])
     if "tasks" not in options.given and (run := request.state.part(Planning).run):
         done = {*run.reached.closed, *run.reached.skipped} if run.reached else set()
-        tasks = [_of_cycle(cycle, cycle.n in done) for cycle in run.plan.cycles]
-        return _start(request, options, _chosen(tasks, options, in_order=True))
+        tasks = [task_of_cycle(cycle, cycle.n in done) for cycle in run.plan.cycles]
+        return _start(request, options, chosen(tasks, options, in_order=True))
+    return _run_list(request, options)
+
+
+def _run_list(request: Request, options: Options) -> list[str] | None:
     source = _source(request, options)
     try:
         listed = read_tasks(source, request.files.get(source))
     except CannotJudge as error:
         text = f"{error.finding.message} {error.finding.fix} Then comment `/tdd run` again."
-        if "dry-run" in options.given or any(each.text == text for each in request.state.open_questions):
+        is_asked = any(each.text == text for each in request.state.open_questions)
+        if "dry-run" in options.given or is_asked or request.state.part(Driving).drive:
             raise Refusal(text) from None
         park(request.turn, text)
         return None
-    done_ids = {
-        *options.given.get("done", "").upper().split(","),
-        *(t for path, t in request.state.part(Driving).done if path == source),
-    }
-    tasks = [task.model_copy(update={"is_done": task.is_done or task.id in done_ids}) for task in listed]
-    return _start(
-        request, options, _chosen(tasks, options, in_order=False), source, [t.id for t in tasks if t.is_done]
-    )
+    done = taken_as_done(listed, options) | {task.id for task in listed if task.is_done}
+    done |= {task for path, task in request.state.part(Driving).done if path == source}
+    tasks = [task.model_copy(update={"is_done": task.id in done}) for task in listed]
+    wanted = chosen(tasks, options, in_order=False)
+    return _start(request, options, wanted, source, [task.id for task in tasks if task.is_done])
 
 
 def _hotfix(request: Request) -> list[str] | None:
     options = options_of(request.typed)
     words = required(options.given.get("task") or options.text, "what is wrong", _HOTFIX)
-    return _start(request, options, [_in_words(words, "hotfix")])
-
-
-def _in_words(words: str, mode: str) -> Task:
-    title, _, body = words.partition("\n")
-    body = textwrap.dedent(body)
-    values = {
-        "id": f"{mode if mode == 'hotfix' else 'task'}-{digest(words)[:4]}",
-        "title": title.strip()[:200],
-    }
-    return Task.model_validate(
-        values | {"mode": mode, "text": body.strip(), "criteria": criteria_in(title, body)}
-    )
-
-
-def _of_cycle(cycle: Cycle, is_done: bool) -> Task:
-    targets = "".join(f"\n- {target.native} (in the project {target.project})" for target in cycle.targets)
-    return Task(
-        id=f"cycle {cycle.n}",
-        title=cycle.title or f"cycle {cycle.n}",
-        mode=cycle.kind if cycle.kind in ("pin", "refactor") else "tdd",
-        text=f"Its tests must have exactly these ids:{targets}" if targets else "",
-        is_done=is_done,
-        cycle=cycle.n,
-        stubs=cycle.stub_expected,
-    )
+    return _start(request, options, [task_in_words(words, "hotfix")])
 
 
 def _source(request: Request, options: Options) -> str:
@@ -136,34 +117,6 @@ def _source(request: Request, options: Options) -> str:
     return found[0]
 
 
-def _chosen(tasks: Sequence[Task], options: Options, *, in_order: bool) -> list[Task]:
-    waiting = [task for task in tasks if not task.is_done]
-    if not waiting:
-        raise Refusal("Every task is done.")
-    if not (name := " ".join(map(plain, options.text.split()))):
-        return waiting if {"all", "stack"} & set(options.given) else waiting[:1]
-    task = next((each for each in tasks if each.id.lower() in (name, f"cycle {name}")), None)
-    if task is None or "all" in options.given:
-        fix = (
-            "Give a task or `--all`, not both."
-            if task
-            else suggest(name.upper(), [each.id for each in waiting])
-        )
-        raise Refusal(fix if task else f"There is no task “{name[:40]}”. {fix}")
-    before = [
-        each.id
-        for each in waiting
-        if each.id in task.depends_on or (in_order and each is waiting[0] and each is not task)
-    ]
-    if task.is_done or before:
-        raise Refusal(
-            f"{task.id} is done."
-            if task.is_done
-            else f"{task.id} waits for {', '.join(before)}. Use `--all`."
-        )
-    return [task]
-
-
 def _start(
     request: Request, options: Options, tasks: list[Task], source: str | None = None, done: Sequence[str] = ()
 ) -> list[str] | None:
@@ -176,6 +129,9 @@ def _start(
         raise Refusal(f"There is no profile “{profile[:40]}”. Use full, fast or secure.")
     if "stack" in given and source is None:
         raise Refusal(f"`--stack` needs a {TASKS_FILE}.")
+    if "stack" in given and not _QUOTABLE_PATH.fullmatch(source or ""):
+        # It goes into a command that is given in this person's name.
+        raise Refusal("For `--stack`, give the list of tasks a path of plain letters and digits.")
     here, later = (tasks[:1], tasks[1:]) if "stack" in given else (tasks, [])
     kept = "".join(
         f" --{name} {value}".rstrip() for name, value in given.items() if name not in ("tasks", "done")
@@ -184,7 +140,7 @@ def _start(
         by=request.said.actor,
         tasks=tuple(here),
         source=source,
-        ladders={phase: _ladder(settings, phase, given.get("agent")) for phase in get_args(Phase)},
+        ladders={phase: ladder_for(settings, phase, given.get("agent")) for phase in get_args(Phase)},
         judge=profile != "fast" and "no-judge" not in given,
         refactor=profile == "full" and "no-refactor" not in given,
         stacked=later[0] if later else None,
@@ -197,51 +153,20 @@ def _start(
     request.turn.record(
         *(Withdrawn(number=number, reason="a run has started") for number in waiting), started
     )
+    if request.state.awaits_advance:
+        request.turn.record(Approved(by=request.login, head=request.pull.head))
     if request.state.trial and request.state.trial.pull.draft:
         trials.abandon(request.turn)  # a draft's verdict rests on only some of its tests
     return None
 
 
 def _require_own_branch(request: Request) -> None:
-    pull = request.pull
     if request.state.part(Driving).drive:
         raise Refusal("An agent is at work here already. `/tdd abandon REASON` stops it.")
     if paused := request.state.part(Planning).paused:
         raise Refusal(f"{paused.by} paused this. Comment `/tdd resume` first.")
-    if pull.fork:
-        raise Refusal(
-            "An agent does not run on a fork, whose code could read its key. Use a branch of this repository."
-        )
-    if any(
-        fnmatchcase(pull.head_branch, gated) for gated in (pull.default_branch, *pull.config.bot.branches)
-    ):
-        raise Refusal(f"The App never commits to `{pull.head_branch}`. Use a branch of its own.")
-
-
-def _ladder(settings: Agent, phase: Phase, backend: str | None) -> tuple[AgentName, ...]:
-    names = next(
-        (names for name, names in settings.models.items() if name == phase),
-        settings.models.get("default", ()),
-    )
-    listed = tuple(map(AgentName.parse, names))
-    if backend is None and listed:
-        return listed
-    if backend is None:
-        raise Refusal(
-            f"No agent is set for {phase}. Add `--agent BACKEND`, or `models` under [bot.agent] in tdd.toml."
-        )
-    name, colon, model = backend.strip("`\"'“”.,").partition(":")
-    try:
-        wanted = AgentName.parse(name.lower() + colon + model)
-    except ValueError:
-        raise Refusal("Write the agent as in `--agent claude`, or `--agent codex:MODEL#high`.") from None
-    if wanted.backend not in settings.backends:
-        raise Refusal(f"There is no backend “{wanted.backend}”. {suggest(wanted.backend, settings.backends)}")
-    return (
-        (wanted,)
-        if wanted.model
-        else tuple(each for each in listed if each.backend == wanted.backend) or (wanted,)
-    )
+    if reason := why_not_on(request.pull):
+        raise Refusal(reason)
 
 
 def _described(request: Request, started: events.RunStarted, tasks: Sequence[Task]) -> Iterator[str]:

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from bot.rules.agent import events, rulings
+from bot.rules.agent import blind, commits, events, rulings
+from bot.rules.agent.commits import APP
 from bot.rules.agent.fold import Attempt, Drive, Driving
 from bot.rules.agent.jobs import JOB_PREFIX, Phase
 from bot.rules.agent.rulings import Hearing
@@ -13,18 +14,14 @@ from bot.rules.findings import Finding
 from bot.rules.plan import events as plan
 from bot.rules.probes import codes as probe_codes
 from bot.rules.probes.answers import Criterion
-from bot.rules.probes.events import PLAN, TASKS, CriteriaFrozen, ImplementerNamed
-from bot.rules.probes.fold import Probing
 from bot.rules.probes.outlook import Outlook, over_budget
 from bot.rules.problems import NO_TESTS
 from bot.rules.questions import Asked
 from bot.rules.referee import trials
-from bot.rules.referee.events import Approved, Continued, Pull
+from bot.rules.referee.events import Continued, Pull
 from bot.rules.referee.fold import Turn
 
-APP = "tddbot"
 _FIRST: dict[str, Phase] = {"direct": "direct", "refactor": "refactor"}
-_PREFIXES = {"red": "test", "green": "feat", "refactor": "refactor", "direct": "chore"}
 _REVIEWED = (probe_codes.REVIEW_VIOLATION.name, probe_codes.CRITERION_UNSUPPORTED.name)
 
 
@@ -38,22 +35,8 @@ def park(turn: Turn, text: str, *, by: str = APP, renews: bool = True, job: str 
 
 def criteria_so_far(drive: Drive) -> tuple[Criterion, ...]:
     """The diff holds the work of earlier tasks too."""
-    tasks = (task for task in drive.started.tasks if task.id in drive.done or task is drive.task)
-    texts = dict.fromkeys(text for task in tasks for text in task.criteria or [task.title])
+    texts = dict.fromkeys(text for task in drive.tasks_so_far for text in task.criteria or [task.title])
     return tuple(Criterion(id=f"T{nth}", text=text) for nth, text in enumerate(texts, 1))
-
-
-def landed(turn: Turn, commit: str) -> None:
-    """The App vouches for a family only while no one else's code is on the branch."""
-    driving = turn.state.part(Driving)
-    if driving.drive and (pushing := driving.drive.pushing) and pushing.back_to:
-        turn.record(plan.Retracted(commits=tuple(driving.own_since(pushing.back_to, pushing.parent))))
-    turn.record(events.Landed(commit=commit), Approved(by=APP, head=commit))
-    own = driving.own_since(None, commit)
-    attempts = [each.begun for drive in driving.drives for each in drive.attempts if each.commit in own]
-    is_sole = bool(attempts) and attempts[0].on_no_code and all(each.agent.family for each in attempts)
-    for family in sorted({each.agent.family for each in attempts if each.agent.family}):
-        turn.record(ImplementerNamed(by=APP, family=family, is_attested=is_sole, head=commit))
 
 
 @dataclass(frozen=True)
@@ -70,10 +53,15 @@ class Driver:
         """Whether it changed anything, so that there may be another."""
         turn, drive, before = self.turn, self.drive, len(self.turn.events)
         is_waiting = any(not question.keys for question in turn.state.open_questions)
-        if drive.pushing or drive.outdated == self.pull.head or is_waiting or self.heard is None:
+        if drive.pushing or turn.now < (drive.lag_ends_at or 0) or is_waiting or self.heard is None:
             return False
-        if drive.missed and drive.missed.refusal:
-            self._park(f"GitHub would not take a commit: {drive.missed.refusal} Mend that.")
+        if drive.refusal:
+            self._park(f"GitHub would not take a commit: {drive.refusal} Mend that.")
+        elif reason := commits.why_not_on(self.pull):
+            turn.record(events.RunEnded(reason=reason.rstrip(".")))
+            trials.stop(turn)
+        elif drive.owed and drive.owed.parent == self.pull.head:
+            self._push(drive.owed)
         elif attempt := drive.open_attempt:
             self._follow(attempt, self.heard)
         elif self.heard.judgement.problem and self.heard.judgement.problem.code != NO_TESTS.name:
@@ -81,6 +69,10 @@ class Driver:
         else:
             self._go_on(self.heard)
         return len(turn.events) > before
+
+    @property
+    def _excused(self) -> set[str]:
+        return self.drive.doubts | self.turn.state.cleared
 
     def _park(self, text: str) -> None:
         if self.drive.open_attempt:
@@ -100,10 +92,14 @@ class Driver:
         if stage is None and task:
             self._begin(task, heard)
         elif stage is None:
-            self._freeze_criteria()
+            blind.freeze_criteria(self.turn, self.pull, self.drive)
             self.turn.record(events.Staged(stage="blind"))
         elif stage == "blind":
             self._end_or_repair()
+        elif task and (row := heard.row(task)) and row.phase == "SKIPPED":
+            self.turn.record(events.TaskDone(task=task.id))
+        elif task and self.pull.head != self.drive.known_head:
+            self._take_up(stage, task, heard)
         elif stage == "judge":
             self._weigh_review()
         else:
@@ -120,20 +116,28 @@ class Driver:
         elif broken:
             self._park(f"The branch fails before {task.id} has begun. {broken[0].message} {broken[0].fix}")
         else:
-            is_red = row.phase == "AWAITING_IMPL" if row else bool(heard.failing)
-            is_green = row is not None and row.seen.is_green
-            stage = "refactor" if is_green else _FIRST.get(task.mode, "green" if is_red else "red")
-            self._stage(
-                stage
-                if stage != "refactor" or task.mode == "refactor" or self.drive.started.refactor
-                else None
-            )
+            due = heard.phase_due(task) or "red"
+            stage = "refactor" if row and row.seen.is_green else _FIRST.get(task.mode, due)
+            is_wanted = stage != "refactor" or task.mode == "refactor" or self.drive.started.refactor
+            self._stage(stage if is_wanted else None)
+
+    def _take_up(self, stage: events.Stage, task: Task, heard: Hearing) -> None:
+        """Someone has pushed. They may have done the phase themselves, or dropped an earlier one."""
+        faults, due = heard.faults(self._excused, may_be_red=True), heard.phase_due(task, self.drive.awaited)
+        if task.mode in _FIRST or rulings.without_gates(faults):
+            self._stage(stage)
+        elif due is None and stage in ("red", "green") and not faults:
+            self._stage(self._after("red" if task.mode == "pin" else "green"))
+        else:
+            self._stage(due or stage)
 
     def _stage(self, stage: events.Stage | None) -> None:
         """None ends the task."""
         task = self.drive.task
         if stage or task is None:
-            self.turn.record(events.Staged(stage=stage))
+            failing = self.heard.failing if self.heard and stage == "green" else ()
+            awaited = tuple(found.test for found in failing if found.test)
+            self.turn.record(events.Staged(stage=stage, awaited=awaited))
             return
         if task.cycle is not None:
             self.turn.record(plan.Advanced(by=APP, cycle=task.cycle))
@@ -182,27 +186,15 @@ class Driver:
         elif returned and returned.question:
             self.turn.record(events.Ruled(ruling="void"))
             park(self.turn, returned.question, by=f"The agent ({attempt.begun.agent})", renews=False)
-        elif returned is None or self.drive.missed or self.pull.head != attempt.begun.parent:
+        elif returned is None or self.pull.head != attempt.begun.parent:
             self.turn.record(events.Ruled(ruling="void"))
         elif returned.patch:
-            self._push(
-                events.Pushing(parent=self.pull.head, message=self._message(attempt), patch=returned.patch)
-            )
+            message = commits.message_for(attempt, self.drive.task)
+            self._push(events.Pushing(parent=self.pull.head, message=message, patch=returned.patch))
+        elif returned.is_idle and attempt.begun.phase == "refactor":
+            self._accept(attempt, heard)
         else:
-            self._reject(attempt, returned.fault or "", None)
-
-    def _message(self, attempt: Attempt) -> str:
-        task, phase = self.drive.task, attempt.begun.phase
-        prefix = "fix" if phase == "green" and (task is None or task.mode == "hotfix") else _PREFIXES[phase]
-        title = " ".join(task.title.split())[:100] if task else "meet the criteria in general"
-        trailers = {
-            "TDD-Task": task.id if task else None,
-            "TDD-Phase": phase,
-            "TDD-Agent": attempt.begun.agent,
-        }
-        return f"{prefix}: {title}\n\n" + "\n".join(
-            f"{name}: {value}" for name, value in trailers.items() if value
-        )
+            self._reject(attempt, returned.fault or "")
 
     def _push(self, pushing: events.Pushing) -> None:
         self.turn.record(pushing)
@@ -212,82 +204,65 @@ class Driver:
         phase, task, problem = attempt.begun.phase, self.drive.task, heard.judgement.problem
         if problem and problem.code not in rulings.CAUSED_BY_A_PATCH:
             self._stall(problem)
-        elif faults := rulings.faults_of(phase, task, heard, self.drive.doubts | self.turn.state.cleared):
+        elif self._was_dropped(attempt, heard):
+            self.turn.record(events.Ruled(ruling="void"))
+        elif faults := rulings.faults_of(phase, task, heard, self._excused):
             self._take_back(attempt, faults)
         else:
-            row = heard.row(task)
-            self.turn.record(events.Ruled(ruling="accepted"))
-            self._stage(self._after(phase, row.phase == "AWAITING_IMPL" if row else bool(heard.failing)))
+            self._accept(attempt, heard)
+
+    def _was_dropped(self, attempt: Attempt, heard: Hearing) -> bool:
+        """By a force-push. A head without the work has no faults either."""
+        head, task = self.pull.head, self.drive.task
+        if head in (attempt.commit, attempt.begun.parent) or not task or attempt.begun.phase != "green":
+            return head == attempt.begun.parent
+        is_sound = not rulings.without_gates(heard.faults(self._excused, may_be_red=True))
+        return is_sound and heard.phase_due(task, self.drive.awaited) == "red"
+
+    def _accept(self, attempt: Attempt, heard: Hearing) -> None:
+        task = self.drive.task
+        self.turn.record(events.Ruled(ruling="accepted"))
+        self._stage(self._after(attempt.begun.phase, bool(task and heard.phase_due(task) == "green")))
 
     def _take_back(self, attempt: Attempt, faults: list[Finding] | str) -> None:
-        red = (
-            self.drive.accepted("red")
-            if attempt.begun.phase == "green" and rulings.blames_the_test(faults)
-            else None
-        )
-        self._reject(attempt, rulings.in_words(faults), red or attempt)
+        blames_red = attempt.begun.phase == "green" and rulings.blames_the_test(faults)
+        red = self.drive.accepted("red") if blames_red else None
+        self._reject(attempt, rulings.in_words(faults), *filter(None, [red, attempt]))
 
-    def _reject(self, attempt: Attempt, why: str, first: Attempt | None) -> None:
-        """The commits from `first` on are reverted, unless someone has pushed since: then theirs stand."""
-        turn, phase = self.turn, attempt.begun.phase
-        is_optional = phase == "refactor"
+    def _reject(self, attempt: Attempt, why: str, *firsts: Attempt) -> None:
+        """Reverts from the first of `firsts` that nobody has pushed on top of."""
+        phase, task, driving = attempt.begun.phase, self.drive.task, self.turn.state.part(Driving)
+        is_optional = phase == "refactor" and not (task and task.mode == "refactor")
         feedback = f"{phase.capitalize()} by {attempt.begun.agent} was not accepted. {why}"
-        turn.record(events.Ruled(ruling="dropped" if is_optional else "failed", feedback=feedback))
-        driving = turn.state.part(Driving)
-        own = driving.own_since(first.begun.parent, self.pull.head) if first else []
-        if first and own and driving.parents[own[-1]] == first.begun.parent:
-            what = "red and green" if first is not attempt else phase
-            message = f"revert: {what}, which was not accepted\n\nTDD-Reverts: {first.commit}"
-            self._push(events.Pushing(parent=self.pull.head, message=message, back_to=first.begun.parent))
-            phase = first.begun.phase
+        self.turn.record(events.Ruled(ruling="dropped" if is_optional else "failed", feedback=feedback))
+        for first in firsts:
+            if revert := commits.revert_of(first, attempt, self.pull.head, driving):
+                self._push(revert)
+                phase = first.begun.phase
+                break
         self._stage(None if is_optional else phase)
 
     def _weigh_review(self) -> None:
-        review, cleared = self.probes, self.turn.state.cleared
-        standing = [
-            f for f in (review.findings if review else ()) if f.severity != "note" and f.key not in cleared
-        ]
-        if faults := [found for found in standing if found.code in _REVIEWED]:
-            self._take_back(self.drive.attempts[-1], faults)
+        review, cleared, task = self.probes, self.turn.state.cleared, self.drive.task
+        found = review.findings if review else ()
+        standing = [each for each in found if each.severity != "note" and each.key not in cleared]
+        if faults := [each for each in standing if each.code in _REVIEWED]:
+            phase: Phase = "direct" if task and task.mode == "direct" else "green"
+            if (attempt := self.drive.accepted(phase)) and attempt is self.drive.attempts[-1]:
+                self._take_back(attempt, faults)
+            else:  # a person wrote the code
+                self.turn.record(events.Staged(stage=phase, feedback=rulings.in_words(faults)))
         elif not standing and not (review and review.work):
             self._stage(self._after("judge"))
 
-    def _freeze_criteria(self) -> None:
-        frozen = self.turn.state.part(Probing).criteria.frozen.get(TASKS, ())
-        texts = tuple(
-            dict.fromkeys((*frozen, *(text for task in self.drive.started.tasks for text in task.criteria)))
-        )
-        if self.pull.config.bot.probes and texts != frozen:
-            self.turn.record(CriteriaFrozen(source=TASKS, texts=texts))
-
     def _end_or_repair(self) -> None:
-        """Only the run's own criteria are told to the agent. An issue's may be an outsider's words."""
         found, started = self.probes, self.drive.started
         if found and found.holds:
             return
-        stands = found and any(
-            each.code == probe_codes.PROBE_FAILED.name
-            and each.severity == "fail"
-            and each.key not in self.turn.state.cleared
-            for each in found.findings
-        )
-        frozen = self.turn.state.part(Probing).criteria.frozen
-        own = (*frozen.get(TASKS, ()), *frozen.get(PLAN, ()))
-        failed = (
-            [found.probes.criteria[held.sealed.criterion] for held in found.probes.counted]
-            if found and stands
-            else []
-        )
-        if texts := list(dict.fromkeys(each.text for each in failed if each.text.startswith(own))):
-            feedback = (
-                "The visible tests pass, but hidden ones show that these are not met in general:\n"
-                + "\n".join(texts)
-            )
+        if found and (feedback := blind.repair_for(found, self.turn.state.cleared)):
             self.turn.record(events.Staged(stage="green", feedback=feedback))
             return
         self.turn.record(events.RunEnded(reason="Its tasks are done"))
-        if started.stacked:
-            stack = events.Stack(
-                by=started.by, task=started.stacked, command=started.then, parent=self.pull.head
-            )
+        if task := started.stacked:
+            stack = events.Stack(by=started.by, task=task, command=started.then, parent=self.pull.head)
             self.turn.effects.append(stack)

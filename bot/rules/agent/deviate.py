@@ -72,9 +72,7 @@ def _models(file: _File, text: str, settings: Agent) -> dict[Any, tuple[str, ...
             f"Use one of: {', '.join(settings.backends)}. Or, in tdd.toml, set a default under "
             "[bot.agent.models], or give this backend's command line under [bot.agent.commands]."
         )
-        raise _invalid(
-            line_of(text, ["agent", "backend"]), f"there is no backend {backend[:60]!r} here", fix
-        )
+        raise _invalid(line_of(text, ["agent", "backend"]), f"there is no backend {backend[:60]!r} here", fix)
     models: dict[Any, tuple[str, ...]] = {"default": (backend,)}
     for key, model in file.models.items():
         phase = _PHASES.get(key.lower())

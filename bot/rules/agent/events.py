@@ -29,6 +29,8 @@ class Staged(Event):
     stage: Stage | None
     """None between tasks."""
     feedback: str = ""
+    awaited: tuple[str, ...] = ()
+    """Tests of this task that are red."""
 
 
 class Attempted(Event):
@@ -50,6 +52,9 @@ class Returned(Event):
     patch: str | None = None
     """The hash of its entry in the vault."""
     paths: tuple[str, ...] = ()
+    """Of the tests in it."""
+    is_idle: bool = False
+    """It finished, and had changed nothing."""
 
 
 class Pushing(Event):
@@ -72,6 +77,10 @@ class Landed(Event):
 class Missed(Event):
     refusal: str | None = None
     """None if someone else had pushed."""
+
+
+class Withheld(Event):
+    """The pull request was paused or closed before its branch had moved."""
 
 
 class Ruled(Event):

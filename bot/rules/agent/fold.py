@@ -11,6 +11,8 @@ from bot.rules.questions import Answered
 from bot.rules.records import Entry, Event
 from bot.rules.referee.events import Observed
 
+SECONDS_OF_LAG = 600
+
 
 @dataclass
 class Attempt:
@@ -34,13 +36,20 @@ class Drive:
     """In the current task, since a person last renewed its attempts."""
     feedback: list[str] = field(default_factory=list)
     doubts: set[str] = field(default_factory=set)
-    answers: list[Answered] = field(default_factory=list)
+    awaited: set[str] = field(default_factory=set)
+    """The tests that were red for the current task."""
+    known_head: str = ""
+    """The one that the stage is meant for. Any other is someone else's doing."""
     questions: dict[int, events.Parked] = field(default_factory=dict)
     pushing: events.Pushing | None = None
     built: str | None = None
-    missed: events.Missed | None = None
+    refusal: str | None = None
+    """GitHub's, until a person has been told."""
+    owed: events.Pushing | None = None
+    """A revert that has not landed."""
     outdated: str | None = None
     """A head that GitHub may still show, though the branch has moved on."""
+    pushed_at: float = 0
     ended: str | None = None
 
     @property
@@ -50,6 +59,16 @@ class Drive:
     @property
     def open_attempt(self) -> Attempt | None:
         return self.attempts[-1] if self.attempts and self.attempts[-1].ruled is None else None
+
+    @property
+    def tasks_so_far(self) -> list[Task]:
+        """Those whose work the branch holds."""
+        return [task for task in self.started.tasks if task.id in self.done or task is self.task]
+
+    @property
+    def lag_ends_at(self) -> float | None:
+        """After this, an outdated head means that someone has wound the branch back."""
+        return self.pushed_at + SECONDS_OF_LAG if self.outdated else None
 
     def accepted(self, phase: Phase) -> Attempt | None:
         """The one that stands for this phase of the current task."""
@@ -61,21 +80,21 @@ class Drive:
         match event:
             case events.Staged():
                 self.stage = event.stage
+                self.awaited = set() if event.stage == "red" else self.awaited.union(event.awaited)
                 self.feedback += filter(None, [event.feedback])
             case events.Parked():
-                self.questions[event.question], self.missed = event, None
+                self.questions[event.question], self.refusal = event, None
             case Answered():
-                self.answers.append(event)
                 parked = self.questions.get(event.number)
                 self.failures = Counter() if parked and parked.renews else self.failures
             case events.TaskDone():
                 self.done.append(event.task)
-                self.stage, self.failures, self.feedback = None, Counter(), []
+                self.stage, self.failures, self.feedback, self.awaited = None, Counter(), [], set()
             case events.RunEnded():
                 self.ended = event.reason
             case events.Attempted():
                 self.attempts.append(Attempt(event, self.task.id if self.task else None))
-                self.doubts, self.missed = self.doubts.union(event.doubts), None
+                self.doubts, self.owed = self.doubts.union(event.doubts), None
             case _ if self.attempts:
                 self._apply_to_attempt(self.attempts[-1], event)
                 self._apply_to_branch(event)
@@ -97,14 +116,17 @@ class Drive:
     def _apply_to_branch(self, event: Event) -> None:
         match event:
             case events.Pushing():
-                self.pushing, self.built = event, None
+                self.pushing, self.built, self.owed = event, None, event if event.back_to else None
             case events.Built():
                 self.built = event.commit
             case events.Landed() if self.pushing:
-                self.outdated, self.pushing = self.pushing.parent, None
+                self.outdated, self.known_head = self.pushing.parent, event.commit
+                self.pushing = self.owed = None
             case events.Missed() if self.pushing:
                 self.outdated = None if event.refusal else self.pushing.parent
-                self.missed, self.pushing = event, None
+                self.refusal, self.pushing = event.refusal, None
+            case events.Withheld():
+                self.pushing = None
 
 
 @dataclass
@@ -144,5 +166,9 @@ class Driving:
                 self.parents[event.commit] = pushing.parent
         if drive := self.drive:
             drive.apply(event)
+            if isinstance(event, events.Staged):
+                drive.known_head = self.head
+            elif isinstance(event, events.Landed | events.Missed):
+                drive.pushed_at = entry.at
             # GitHub may show the new head before it has replied to the push.
             drive.outdated = drive.outdated if drive.outdated == self.head else None

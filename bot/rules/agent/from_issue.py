@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from bot.rules.agent.commands import TASKS_FILE, options_of
+from bot.rules.agent.commands import MARGIN, TASKS_FILE, options_of
 from bot.rules.agent.tasks_file import has_tasks, read_tasks
 from bot.rules.commands import MAX_TEXT_CHARACTERS, Typed
 from bot.rules.referee.request import Refusal
@@ -32,7 +32,9 @@ class Errand:
 def errand_for(typed: Typed, issue: Source) -> Errand:
     """Raises Refusal or UsageError. An outsider's words reach neither the prompt nor the criteria."""
     if typed.name not in ("run", "hotfix") or typed.under_quote:
-        raise Refusal("On an issue there are only `/tdd run` and `/tdd hotfix`, each on a line of its own.")
+        raise Refusal(
+            "On an issue there are only `/tdd run`, `hotfix` and `start`, each on a line of its own."
+        )
     options = options_of(typed)
     given, files = dict(options.given), {}
     words = given.pop("task", "") or (options.text if typed.name == "hotfix" else "")
@@ -50,6 +52,7 @@ def errand_for(typed: Typed, issue: Source) -> Errand:
             given |= {} if options.text else {"all": ""}
         else:
             words = f"{issue.title}\n{issue.body}".strip()
+    words = f"\n{MARGIN}".join(words.splitlines())
     if len(words) > MAX_TEXT_CHARACTERS - _ROOM_FOR_OPTIONS:
         raise Refusal(
             f"That is too long for one task. List several, or use `/tdd {typed.name} --task WORDS`."
@@ -60,13 +63,8 @@ def errand_for(typed: Typed, issue: Source) -> Errand:
     return Errand(
         title=issue.title if issue.is_trusted else titles[0],
         body=f"{'Closes' if is_whole else 'For'} #{issue.number}.",
-        command=f"/tdd {typed.name}{chosen}{kept}" + (f" --task {_on_one_comment(words)}" if words else ""),
+        command=f"/tdd {typed.name}{chosen}{kept}" + (f" --task {words}" if words else ""),
         titles=tuple(titles),
         is_dry="dry-run" in given,
         files=files,
     )
-
-
-def _on_one_comment(words: str) -> str:
-    """Indented, no line of it is read as a command, a quote or the end of an e-mail."""
-    return "\n    ".join(words.splitlines())

@@ -7,6 +7,8 @@ from bot.rules.agent.patches import fault_of
 from bot.rules.plan.fold import Planning
 from bot.rules.probes.answers import Call
 from bot.rules.probes.events import Spent
+from bot.rules.probes.fold import Probing
+from bot.rules.questions import Answered
 from bot.rules.referee.events import Pull
 from bot.rules.referee.fold import State
 
@@ -19,11 +21,32 @@ def attempt_of(state: State, job: str) -> tuple[Drive, Attempt]:
 
 
 def verification(state: State) -> tuple[str, ...]:
-    """For the check of an agent's commit, unless its tests are meant to fail."""
-    drive = state.part(Driving).drive
-    attempt, task = (drive.open_attempt, drive.task) if drive else (None, None)
-    is_due = attempt and attempt.returned and (attempt.begun.phase != "red" or (task and task.mode == "e2e"))
-    return (task.verification,) if is_due and task and task.verification else ()
+    """For the check of a head, unless its tests are meant to fail or its task has not been tried."""
+    if (drive := state.part(Driving).drive) is None or state.pull is None:
+        return ()
+    task, attempt = drive.task, drive.open_attempt
+    has_returned = bool(attempt and attempt.returned)
+    if task is None or drive.stage in ("judge", "refactor"):
+        is_due = True
+    elif drive.stage in ("green", "direct"):
+        is_due = has_returned or state.pull.head != drive.known_head
+    else:
+        is_due = has_returned and task.mode == "e2e"
+    return verifications_so_far(drive) if is_due else ()
+
+
+def verifications_so_far(drive: Drive) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(task.verification for task in drive.tasks_so_far if task.verification))
+
+
+def answers(state: State) -> list[tuple[str, Answered]]:
+    """A question about a criterion is left out, since it may quote an outsider's issue."""
+    on_criteria = state.part(Probing).criteria.questions
+    return [
+        (each.text, each.answer)
+        for number, each in state.questions.items()
+        if each.answer and not each.keys and number not in on_criteria
+    ]
 
 
 def cost_of(attempt: Attempt, outcome: Outcome) -> Spent:
@@ -50,4 +73,9 @@ def returned(state: State, pull: Pull, job: str, outcome: Outcome) -> Returned:
     run = state.part(Planning).run
     fixed = [path for path in (drive.started.source, run.plan.path if run else None) if path]
     fault = fault_of(outcome, attempt.begun.phase, pull.config, fixed, drive.task.stubs if drive.task else ())
-    return Returned(job=job, fault=fault, paths=tuple(edit.path for edit in outcome.edits))
+    return Returned(
+        job=job,
+        fault=fault,
+        paths=tuple(edit.path for edit in outcome.edits if edit.role == "test"),
+        is_idle=outcome.ending == "finished" and not outcome.edits,
+    )

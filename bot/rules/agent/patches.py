@@ -60,6 +60,7 @@ def _faults(
     path = PurePosixPath(edit.path)
     is_plain = (
         str(path) == edit.path
+        and edit.path.isprintable()
         and not path.is_absolute()
         and {"..", ".git"}.isdisjoint(map(str.lower, path.parts))
     )

@@ -24,6 +24,7 @@ _OF_THE_TEST = (
     probes.CRITERION_UNSUPPORTED,
 )
 _FAILING = (green.NEW_TEST_FAILS.name, green.AWAITING_CODE.name)
+_DUE: dict[str, Phase] = {"AWAITING_TEST": "red", "AWAITING_PIN": "red", "AWAITING_IMPL": "green"}
 _MALFORMED = ("SyntaxError", "IndentationError")
 
 
@@ -67,6 +68,15 @@ class Hearing:
         rows = self.progress.rows if self.progress and task else ()
         return next((row for row in rows if task and row.cycle.n == task.cycle), None)
 
+    def phase_due(self, task: Task, awaited: Collection[str] = ()) -> Phase | None:
+        """Red or green, by what the head shows. None if the task's tests are there, and pass."""
+        if row := self.row(task):
+            return _DUE.get(row.phase)
+        if self.failing:
+            return "green"
+        proven = (test.test for each in self.referee.phases if each.phase == "green" for test in each.tests)
+        return None if any(test in awaited for test in proven) else "red"
+
     def faults(self, excused: Collection[str], *, may_be_red: bool) -> list[Finding]:
         # Only a person can say whether a requirement was meant to change, and they are asked at the end.
         doubts = (found for found in self.doubts if found.code != intact.AGENT_CHANGED_REQUIREMENT.name)
@@ -83,7 +93,7 @@ def faults_of(
     """Empty if the phase is proven. A text says what is missing, where no finding does."""
     faults = heard.faults(excused, may_be_red=phase == "red")
     if phase == "red" and task and task.mode == "e2e" and heard.failing:
-        faults = [found for found in faults if found.code != policy.GATE_FAILED.name]
+        faults = without_gates(faults)
     if faults:
         return faults
     if row := heard.row(task):
@@ -96,6 +106,11 @@ def faults_of(
     if phase == "red" and not heard.failing and not (task and task.mode == "e2e"):
         return "No new test fails, so nothing shows that the behaviour is missing."
     return []
+
+
+def without_gates(faults: Sequence[Finding]) -> list[Finding]:
+    """A task's verification is one of the gates, and fails until its code is there."""
+    return [found for found in faults if found.code != policy.GATE_FAILED.name]
 
 
 def blames_the_test(faults: Sequence[Finding] | str) -> bool:

@@ -9,10 +9,13 @@ from bot.github.client import Refused
 from bot.github.markdown import one_line
 from bot.github.repository import Repo
 from bot.ledger import vault
-from bot.rules.agent.decide import landed, park
-from bot.rules.agent.events import Built, Missed, Pushing, Stack
+from bot.rules.agent.commits import landed
+from bot.rules.agent.decide import park
+from bot.rules.agent.events import Built, Missed, Pushing, Stack, Withheld
 from bot.rules.agent.fold import Driving
 from bot.rules.agent.patches import Patch
+from bot.rules.plan.fold import Planning
+from bot.rules.referee.events import Pull
 from bot.rules.signals import Look, Mail, Said
 from bot.rules.units import Unit
 from bot.server.referee.book import Book
@@ -23,18 +26,24 @@ def push(book: Book, repo: Repo) -> None:
     drive, pull = book.state.part(Driving).drive, book.state.pull
     if drive is None or drive.pushing is None or pull is None:
         return
-    pushing = drive.pushing
     try:
-        commit = drive.built or _build(book, repo, pushing)
-        # A branch that someone has wound back would take the commit too, and with it what they dropped.
-        is_untouched = writing.tip_of(repo, pull.head_branch) in (pushing.parent, commit, None)
-        has_moved = is_untouched and writing.move_branch(repo, pull.head_branch, commit)
+        outcome = _move(book, repo, pull, drive.pushing, drive.built)
     except Refused as refusal:
-        missed = Missed(refusal=f"{refusal.reason.rstrip('.')}.")
-        book.turn(lambda turn: turn.record(missed))
-        return
-    book.turn(lambda turn: landed(turn, commit) if has_moved else turn.record(Missed()))
+        outcome = Missed(refusal=f"{refusal.reason.rstrip('.')}.")
+    book.turn(lambda turn: landed(turn, outcome) if isinstance(outcome, str) else turn.record(outcome))
     book.services.post([Mail(book.unit, Look())])
+
+
+def _move(book: Book, repo: Repo, pull: Pull, pushing: Pushing, built: str | None) -> str | Missed | Withheld:
+    """The commit, if the branch has it now. An earlier try may have landed it, and lost the reply."""
+    if built and (tip := writing.tip_of(repo, pull.head_branch)) and writing.holds(repo, tip, built):
+        return built
+    if not pull.open or book.state.part(Planning).paused:
+        return Withheld()
+    commit = built or _build(book, repo, pushing)
+    # A branch that someone has wound back would take the commit too, and with it what they dropped.
+    is_untouched = writing.tip_of(repo, pull.head_branch) in (pushing.parent, commit, None)
+    return commit if is_untouched and writing.move_branch(repo, pull.head_branch, commit) else Missed()
 
 
 def _build(book: Book, repo: Repo, pushing: Pushing) -> str:

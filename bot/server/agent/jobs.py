@@ -31,11 +31,10 @@ def order_for(state: State, trial: Trial) -> AgentOrder:
     red = drive.accepted("red")
     prompt = _prompts.get_template(f"{attempt.begun.phase}.md.j2").render(
         task=drive.task,
+        verifications=orders.verifications_so_far(drive),
         frozen=red.returned.paths if red and red.returned else (),
         feedback=drive.feedback[-MAX_TOLD:],
-        answers=[
-            (each.text, each.answer) for each in state.questions.values() if each.answer and not each.keys
-        ],
+        answers=orders.answers(state),
         protected=pull.config.bot.protected,
         question_file=QUESTION_FILE,
         mark=secrets.token_hex(8),
