@@ -33,7 +33,7 @@ def task_of_cycle(cycle: Cycle, is_done: bool) -> Task:
     targets = "".join(f"\n- {target.native} (in the project {target.project})" for target in cycle.targets)
     return Task(
         id=f"cycle {cycle.n}",
-        title=cycle.title or f"cycle {cycle.n}",
+        title=cycle.title or (cycle.targets[0].native if cycle.targets else "Refactor"),
         mode=cycle.kind if cycle.kind in ("pin", "refactor") else "tdd",
         text=f"Its tests must have exactly these ids:{targets}" if targets else "",
         is_done=is_done,
