@@ -7,7 +7,7 @@ default_permissions:
   actions: write # start and cancel the runs that test a pull request
   checks: write # the gate, and a check for each proven phase
   contents: write # read tdd.toml and who pushed; commit and revert an agent's work
-  issues: write # hear comments and react to them
+  issues: write # hear comments, react to them, and open an issue for each milestone
   merge_queues: read # judge merge groups
   metadata: read # who has write access
   pull_requests: write # the status comment, questions and replies; open an agent's pull requests
@@ -17,6 +17,7 @@ default_events:
   - check_run
   - check_suite
   - issue_comment
+  - issues
   - merge_group
   - pull_request
   - pull_request_review

@@ -29,6 +29,9 @@ class RepositoryName(Identified):
 
 class Repository(RepositoryName):
     default_branch: str
+    visibility: str = "private"
+    archived: bool = False
+    has_issues: bool = True
 
 
 class Head(BaseModel):
@@ -51,6 +54,8 @@ class PullRequest(BaseModel):
     body: str | None = None
     user: User | None
     assignees: list[User] | None = None
+    merged_at: str | None = None
+    merge_commit_sha: str | None = None
     head: Head
     base: Base
 
@@ -67,6 +72,7 @@ class Issue(BaseModel):
     title: str
     body: str | None = None
     user: User | None = None
+    state: str = "open"
     pull_request: object = None
 
 

@@ -1,5 +1,6 @@
 """Filling in the templates, within GitHub's limits. What they print is made inert, unless it is `Safe`."""
 
+import re
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -44,6 +45,8 @@ _templates.filters |= {
     "prose": markdown.prose,
     "quote": markdown.quote,
     "count": count,
+    "label": lambda text: re.sub(r"[^\w .,-]", "", markdown.one_line(text, 40)),
+    "day": lambda at: Safe(datetime.fromtimestamp(at, UTC).strftime("%b %d")),
     "amount": lambda value, name: Safe(amount(name, value).replace("$", "\\$")),
     "in_words": decision_in_words,
     "caught_in_words": caught_in_words,

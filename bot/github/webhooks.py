@@ -126,6 +126,10 @@ def _comment(delivery: Delivery) -> Iterator[Mail]:
             yield Mail(unit, Poll(), comment.key)
 
 
+def _issue_changed(delivery: Delivery) -> Iterator[Mail]:
+    yield Mail(replace(delivery.pull, kind="issue"), Look())
+
+
 def _review(delivery: Delivery) -> Iterator[Mail]:
     in_thread = delivery.event == "pull_request_review_comment"
     review = Writing.model_validate(delivery.payload["comment" if in_thread else "review"])
@@ -202,6 +206,7 @@ _READERS = {
         ("pull_request", "opened reopened closed edited ready_for_review converted_to_draft", _pull_changed),
         ("pull_request", "synchronize", _pull_pushed),
         ("issue_comment", "created edited deleted", _comment),
+        ("issues", "edited closed reopened", _issue_changed),
         ("pull_request_review", "submitted", _review),
         ("pull_request_review_comment", "created", _review),
         ("check_run", "requested_action", _button),

@@ -17,6 +17,7 @@ severities down to "Beside the proofs" can be [set in `tdd.toml`](configuration.
 """
 _DECLARING = ("problems", "codes")
 _FEATURES = {"Plans": "bot.rules.plan.", "Probes": "bot.rules.probes."}
+_FEATURES |= {"Agents": "bot.rules.agent.", "Roadmaps": "bot.rules.roadmap."}
 
 
 @cache

@@ -145,6 +145,15 @@ class Agent(Model):
         return [*BACKENDS, *self.commands]
 
 
+class Roadmaps(Model):
+    in_progress: int = Field(default=1, ge=1, le=100)
+    start: Literal["assign", "agent"] = "assign"
+    tick_minutes: float = Field(default=60, ge=1)
+    sample: int = Field(default=3, ge=0, le=100)
+    stall_days: float = Field(default=7, gt=0)
+    budget: Budget = Field(default_factory=lambda: Budget(minutes=3000, tokens=50_000_000, dollars=200))
+
+
 class Bot(Model):
     owners: tuple[str, ...] = ()
     agents: tuple[str, ...] = ()
@@ -166,6 +175,7 @@ class Bot(Model):
     max_wakes: int = Field(default=5, ge=0, le=50)
     remind_after_minutes: float = Field(default=240, gt=0)
     probes: Probes | None = None
+    roadmap: Roadmaps = Field(default_factory=Roadmaps)
     agent: Agent = Field(default_factory=Agent)
     budget: Budget = Field(default_factory=Budget)
 
@@ -257,7 +267,12 @@ def _value_error(text: str, error: ErrorDetails) -> UsageError:
     if error["type"] == "missing":
         return _invalid(line, f"{name} is missing", f'Add {key} = "..." to that table.')
     if error["type"] == "extra_forbidden":
-        tables: dict[str, type[Model]] = {"probes": Probes, "budget": Budget, "agent": Agent}
+        tables: dict[str, type[Model]] = {
+            "probes": Probes,
+            "budget": Budget,
+            "agent": Agent,
+            "roadmap": Roadmaps,
+        }
         table = tables.get(keys[-2], Bot)
         return _invalid(line, f"{name} is not a setting", suggest(key, table.model_fields))
     reason = error["msg"].removeprefix("Value error, ")

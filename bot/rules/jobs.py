@@ -14,6 +14,7 @@ from bot.rules.findings import Finding
 from bot.rules.model import Model, Sha
 from bot.rules.plan.evidence import PlanEvidence, PlanOrder
 from bot.rules.probes.outline import Outline
+from bot.rules.referee.events import Demand
 
 JOB_INPUT = "job"
 """The workflow's only input."""
@@ -30,6 +31,7 @@ class JobOrder(Model):
     draft: bool
     plan: PlanOrder | None = None
     outline: bool = False
+    demands: tuple[Demand, ...] = ()
     verify: tuple[str, ...] = ()
     """A task's own commands, which must succeed on the head."""
 

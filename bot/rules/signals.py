@@ -1,10 +1,14 @@
 """Reasons to look at a unit. Only what GitHub cannot be asked for later travels in one."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import TypeVar
 
 from bot.rules.people import Actor
 from bot.rules.records import Signal
 from bot.rules.units import Unit
+
+_S = TypeVar("_S", bound=Signal)
 
 
 @dataclass(frozen=True)
@@ -81,3 +85,7 @@ class Dequeued(Signal):
 
 class Installed(Signal):
     by: str
+
+
+def of_kind(kind: type[_S], signals: Iterable[Signal]) -> list[_S]:
+    return [signal for signal in signals if isinstance(signal, kind)]

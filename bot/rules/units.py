@@ -8,7 +8,7 @@ from bot.rules.config import AGENT_WORKFLOW_PATH, WORKFLOW_PATH
 
 MODELS = "models"
 AGENT_JOB = "agent-"
-_JOB = re.compile(r"(?:probe-|agent-)?(pull|group)-([0-9a-f]{1,64})-[0-9a-f]{16}")
+_JOB = re.compile(r"(?:probe-|agent-)?(pull|group|issue)-([0-9a-f]{1,64})-[0-9a-f]{16}")
 
 
 @dataclass(frozen=True)

@@ -68,11 +68,11 @@ class Gates:
                     output=staleness,
                 )
 
-    def unverified(self, commands: Iterable[str]) -> Iterator[FailedGate]:
+    def unverified(self, name: str, commands: Iterable[str]) -> Iterator[FailedGate]:
         for command in commands:
             if (finished := self._run(command, "", {})).exit_code != 0:
                 output = finished.output[-_KEPT_CHARACTERS:]
-                yield FailedGate(kind="check", name="the task's verification", command=command, output=output)
+                yield FailedGate(kind="check", name=name, command=command, output=output)
 
     def _staleness(self, artifact: Artifact) -> str | None:
         if not (command := artifact.check or artifact.regenerate):

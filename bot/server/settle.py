@@ -11,10 +11,10 @@ from bot.rules.model import Model
 from bot.rules.records import Signal
 from bot.rules.units import MODELS, Unit
 from bot.server import sweep
-from bot.server.agent import issues
 from bot.server.metrics import SETTLES
 from bot.server.probes.consult import consult
 from bot.server.referee import attend
+from bot.server.roadmap.issues import issue
 from bot.server.services import Later, Services
 
 MAX_FAILURES = 12
@@ -27,7 +27,7 @@ _KINDS: dict[str, Callable[[Services, Unit, Sequence[Signal]], None]] = {
     "repository": sweep.repository,
     "pull": attend.pull_request,
     "group": attend.merge_group,
-    "issue": issues.attend,
+    "issue": issue,
     MODELS: consult,
 }
 _log = structlog.get_logger()

@@ -116,10 +116,12 @@ def _passed_on(services: Services, unit: Unit, signal: Signal) -> list[Mail]:
             return [
                 Mail(each, signal) for each in directory.open_units(db, unit.repository, head=signal.head)
             ]
-        if isinstance(signal, BranchMoved) and not signal.by_one_new_commit:
+        if isinstance(signal, BranchMoved):
+            based_there = directory.open_units(db, unit.repository, base_branch=signal.branch)
             return [
                 Mail(each, signal)
-                for each in directory.open_units(db, unit.repository, base_branch=signal.branch)
+                for each in based_there
+                if each.kind == "issue" or not signal.by_one_new_commit
             ]
     return []
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.rules.commands import commands_in, may_hold_commands
-from bot.rules.pull.conversation import COMMANDS
+from bot.rules.pull.conversation import TABLE
 
 ADVANCE = [("advance", [])]
 RETRY = [("advance", ["--retry"])]
@@ -104,4 +104,4 @@ def test_the_manual_lists_every_command_and_who_may_give_it():
         manual += text.partition("## Commands")[2].partition("\n## ")[0]
     rows = [line.split("|") for line in manual.splitlines() if line.startswith("| `/")]
     listed = {commands_in(row[1].strip(" `"))[0].name: row[3].strip() == "yes" for row in rows}
-    assert listed == {command.name: command.needs_person for command in COMMANDS}
+    assert listed == {command.name: command.needs_person for command in TABLE.commands}

@@ -9,8 +9,9 @@ import pytest
 
 from bot.cli.serve import serve
 from bot.github.oidc import BadToken
+from bot.llm.catalog import Catalog
 from bot.server.services import Services
-from bot.server.settings import read_settings
+from bot.server.settings import Settings, read_settings
 from tests.standin.access import App
 from tests.standin.github import GitHub
 from tests.standin.server import Server
@@ -66,7 +67,7 @@ def test_a_bad_setting_is_named_and_never_quoted(given, capsys, name, value):
 def test_an_env_file_may_have_a_bom_and_crlf(given, tmp_path, key):
     text = "".join(f"TDDBOT_{name}={value}\n" for name, value in (GOOD | {"PRIVATE_KEY": key}).items())
     (tmp_path / ".env").write_text(text, encoding="utf-8-sig", newline="\r\n")
-    settings = read_settings()
+    settings = read_settings(Settings)
     assert (settings.app_id, settings.public_url) == (42, "https://bot.example.com")
     assert settings.private_key.get_secret_value() == KEY.strip()
 
@@ -98,7 +99,7 @@ def test_a_database_or_proxy_that_cannot_be_used_is_explained(given, capsys, mon
 def test_the_issuer_can_be_an_enterprises_own(given):
     given(GOOD | {"OIDC_ISSUER": "http://127.0.0.1/acme"})
     with pytest.raises(BadToken, match="/acme"):
-        Services.open(read_settings()).verifier.identify("garbage")
+        Services.open(read_settings(Settings), Catalog.from_settings()).verifier.identify("garbage")
 
 
 def test_the_data_is_private_and_sigterm_stops_the_server_cleanly(tmp_path):

@@ -38,8 +38,6 @@ class Conversation:
 
 
 class Issue(Conversation):
-    """Opening, editing and closing one send nothing, since the App does not ask for `issues` events."""
-
     is_pull = False
 
     def __repr__(self):
@@ -49,10 +47,20 @@ class Issue(Conversation):
     def html_url(self):
         return f"{self.repo.html_url}/issues/{self.number}"
 
-    def edit(self, **fields):
+    def edit(self, by=None, **fields):
         """Change the `title` or the `body`."""
+        changes = {name: {"from": getattr(self, name) or ""} for name in fields}
+        self._change("edited", by, fields, changes=changes)
+
+    def close(self, by=None):
+        self._change("closed", by, {"state": "closed", "closed_at": timestamp()})
+
+    def reopen(self, by=None):
+        self._change("reopened", by, {"state": "open", "closed_at": None})
+
+    def _change(self, action, by, fields, **more):
         with self.github.changing():
             vars(self).update(fields, updated_at=timestamp())
-
-    def close(self):
-        self.edit(state="closed", closed_at=timestamp())
+            self.repo.announce(
+                "issues", by or self.author, {"action": action, "issue": shapes.issue(self), **more}
+            )

@@ -1,5 +1,7 @@
 """A pull request, driven as people drive one."""
 
+import re
+
 from tests.standin import shapes
 from tests.standin.conversation import Conversation
 from tests.standin.records import Comment, new_id, timestamp
@@ -94,6 +96,8 @@ class Pull(Conversation):
             self.merge_commit = self._merged(by or self.author)
             self.close(by)
             self.repo.move_branch(self.base, self.merge_commit, by or self.author)
+            for number in re.findall(r"Closes #(\d+)", self.body or "") if self.base == "main" else ():
+                self.repo.issues[int(number)].close(by)
 
     def enqueue(self, by=None):
         """Enter the merge queue. Returns the merge group's head."""

@@ -55,6 +55,7 @@ def repository(repo):
         "visibility": repo.visibility,
         "fork": repo.parent is not None,
         "archived": False,
+        "has_issues": True,
         "default_branch": repo.default_branch,
         "url": repo.api_url,
         "html_url": repo.html_url,

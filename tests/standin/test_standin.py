@@ -107,6 +107,10 @@ def test_every_route_answers_as_described(github, repo, as_app, http):
     commit = http.post("git/commits", json={"message": "Hi", "tree": tree, "parents": [pr.head]}).json()[
         "sha"
     ]
+    opened = http.post("issues", json={"title": "Mean"}).json()["number"]
+    http.get("issues", params={"state": "all"})
+    http.patch(f"issues/{opened}", json={"state": "closed"})
+    http.post(f"issues/{opened}/assignees", json={"assignees": ["bob"]})
     http.post("git/refs", json={"ref": "refs/heads/work", "sha": pr.head})
     http.patch("git/refs/heads/work", json={"sha": commit})
     http.post("pulls", json={"title": "Work", "head": "work", "base": "main"})
@@ -140,6 +144,10 @@ def test_every_webhook_is_signed_and_as_described(github, repo, http, received):
     http.post("actions/workflows/tddbot.yml/dispatches", json=DISPATCH)
     repo.next_run().begin().finish()
     pr.merge()
+    issue = repo.open_issue("Mean", "Add it.")
+    issue.edit(body="Add it now.")
+    issue.close()
+    issue.reopen()
     repo.rename("store")
     github.uninstall(repo)
     repo.webhooks.flush()

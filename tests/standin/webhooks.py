@@ -19,6 +19,7 @@ EVENTS = {
     "installation": "created deleted",
     "installation_repositories": "added",
     "issue_comment": "created edited deleted",
+    "issues": "edited closed reopened",
     "merge_group": "checks_requested destroyed",
     "pull_request": "opened synchronize edited closed reopened labeled assigned "
     "converted_to_draft ready_for_review",

@@ -1,7 +1,7 @@
 """The stories of `script/tour` that need a server of their own."""
 
 from tests.programs import needs
-from tests.stories import agent, plan, probes, tour
+from tests.stories import agent, plan, probes, roadmap, tour
 
 
 @needs("bwrap", "ntfy")
@@ -20,4 +20,10 @@ def test_a_blind_probe_catches_what_the_proofs_do_not(tmp_path, capsys):
 @needs("bwrap")
 def test_an_agent_takes_two_tasks_to_a_green_gate(tmp_path, capsys):
     tour.play(agent, tmp_path)
+    assert "The story ended as told." in capsys.readouterr().out
+
+
+@needs("bwrap")
+def test_a_roadmap_over_two_repositories_reaches_zero(tmp_path, capsys):
+    tour.play(roadmap, tmp_path)
     assert "The story ended as told." in capsys.readouterr().out

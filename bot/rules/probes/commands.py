@@ -6,7 +6,7 @@ from bot.rules.commands import first_word
 from bot.rules.config import Budget, suggest
 from bot.rules.model_names import IMPLEMENTERS
 from bot.rules.probes import events
-from bot.rules.probes.budget import Spending, amount, used
+from bot.rules.probes.budget import Spending, Used, amount, used
 from bot.rules.probes.fold import Probing
 from bot.rules.probes.outlook import budget_of, is_on, outlook
 from bot.rules.referee.request import Command, Refusal, Request, required
@@ -69,18 +69,25 @@ def _is_disputed(probing: Probing, criterion: str, diff: str) -> bool:
 
 
 def _budget(request: Request) -> list[str]:
-    budget, line = budget_of(request.state, request.pull), " ".join(request.typed.line.lower().split())
+    before = budget_of(request.state, request.pull)
+    if (budget := budget_wanted(request.typed.line, before)) != before:
+        request.turn.record(events.BudgetSet(by=request.login, budget=budget))
+    return [budget_reply(used([request.state.part(Spending)]), budget)]
+
+
+def budget_wanted(typed: str, budget: Budget) -> Budget:
+    line = " ".join(typed.lower().split())
     limits = dict(map(_limit, _AMOUNT.finditer(line)))
     if re.sub(r"\band\b|[\s,.!]", "", _AMOUNT.sub("", line)) or not all(limits.values()):
         raise Refusal(
             "Give an amount above zero with its unit, as in `/tdd budget 20 dollars` or `3M tokens`."
         )
-    if limits:
-        budget = Budget.model_validate(dict(budget) | limits)
-        request.turn.record(events.BudgetSet(by=request.login, budget=budget))
-    spent = used([request.state.part(Spending)])
+    return Budget.model_validate(dict(budget) | limits)
+
+
+def budget_reply(spent: Used, budget: Budget) -> str:
     parts = (f"{amount(name, getattr(spent, name))} of {amount(name, limit)}" for name, limit in budget)
-    return [f"Used: {'; '.join(parts)}."]
+    return f"Used: {'; '.join(parts)}."
 
 
 def _limit(found: re.Match[str]) -> tuple[str, float]:

@@ -184,8 +184,10 @@ def why_unusable(state: State, runs: ProbeRuns, pull: Pull) -> str | None:
 
 
 def record_runs(turn: Turn, job: str, runs: ProbeRuns) -> None:
-    held = turn.state.part(Probing).probes
+    probing, pull = turn.state.part(Probing), turn.state.pull
+    claimed = (demand.criterion for each in (pull.milestones if pull else ()) for demand in each.demands)
+    held, of_claims = probing.probes, {probing.criteria.ids.get(text) for text in claimed if text}
     turn.record(events.Probed(job=job, runs=runs))
     for run in (run for run in runs.runs if not held[run.id].admitted):
-        reason = why_not_admitted(run)
+        reason = why_not_admitted(run, held[run.id].sealed.criterion in of_claims)
         turn.record(events.Retired(probe=run.id, reason=reason) if reason else events.Admitted(probe=run.id))

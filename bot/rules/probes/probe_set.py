@@ -16,12 +16,13 @@ _WORTH_REPLACING: tuple[Reason, ...] = ("over-specified", "shown")
 _BOTCHED: tuple[Reason, ...] = ("does not load", "flaky")
 
 
-def why_not_admitted(run: ProbeRun) -> Reason | None:
+def why_not_admitted(run: ProbeRun, is_of_a_claim: bool) -> Reason | None:
+    """A claim is about what holds already, so its probe may pass on the base."""
     if "unloadable" in run.head:
         return "does not load"
     if len(run.base) < 2 or len(run.head) < 2 or len(set(run.base)) > 1 or len(set(run.head)) > 1:
         return "flaky"
-    return "passes on the base" if run.base[0] == "passed" else None
+    return "passes on the base" if run.base[0] == "passed" and not is_of_a_claim else None
 
 
 @dataclass(frozen=True)

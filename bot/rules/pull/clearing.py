@@ -23,7 +23,7 @@ _OWN_WORK = "This is your own work, and an agent could be commenting with your t
 
 
 def answer(request: Request) -> None:
-    question, words = _question_and_words(request)
+    question, words = question_and_words(request)
     choice = None
     if question.keys:
         word, words = first_word(words)
@@ -55,7 +55,7 @@ def is_for_another_bot(request: Request) -> bool:
     return request.typed.name == "answer" and not is_ours
 
 
-def _question_and_words(request: Request) -> tuple[Question, str]:
+def question_and_words(request: Request) -> tuple[Question, str]:
     word, rest = first_word(request.typed.text)
     waiting = request.state.open_questions
     labels = ", ".join(each.label for each in waiting)

@@ -1,27 +1,20 @@
-"""The commands of a pull request, and who may give them."""
+"""The commands of a pull request."""
 
-import difflib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 
 from bot.rules.agent import commands as agent
-from bot.rules.commands import Typed, commands_in, first_word
-from bot.rules.effects import Present, React, Reply, Report
-from bot.rules.people import WRITERS, Role, among, why_not_a_person
+from bot.rules.effects import Present, Report
 from bot.rules.plan import commands as plan
 from bot.rules.plan.fold import Planning
 from bot.rules.probes import commands as probes
 from bot.rules.pull import clearing
+from bot.rules.pull.hearing import Table
 from bot.rules.pull.standing import standing
 from bot.rules.referee import trials
-from bot.rules.referee.events import Approved, Heard, Pull
-from bot.rules.referee.fold import Turn
+from bot.rules.referee.events import Approved
 from bot.rules.referee.request import Command, Refusal, Request, ask, required
-from bot.rules.signals import Said
 
-MAX_COMMANDS = 10
-MAX_REPLIES_TO_STRANGERS = 3
-"""Refusals written to one bot or outsider on one pull request, so that neither can keep the App talking."""
 _ASK_USAGE = "/tdd ask QUESTION"
 
 
@@ -70,13 +63,6 @@ def _abandon(request: Request) -> list[str]:
 
 def _present(report: Report) -> Callable[[Request], None]:
     return lambda request: request.turn.effects.append(Present(said=request.said.id, report=report))
-
-
-def _help(request: Request) -> list[str]:
-    return [
-        "Start a line of a new comment with one of these.",
-        *(f"`{c.usage}` {c.meaning}" for c in COMMANDS),
-    ]
 
 
 COMMANDS = (
@@ -134,108 +120,14 @@ COMMANDS = (
         _present("metrics"),
         options=(),
     ),
-    Command("help", "/tdd help", "Lists the commands.", _help),
 )
-_TYPED = {command.name: command for command in COMMANDS}
-_TYPED |= dict.fromkeys(("", "--help", "--h", "?"), _TYPED["help"])
-_SPELLED = {spelling: command.name for command in COMMANDS for spelling in command.spellings}
-_PRESSED = _TYPED | {"confirm": Command("confirm", "Confirm", "", clearing.confirm, needs_person=True)}
-
-
-def commands_of(said: Said) -> list[Typed]:
-    """Under our own names for them."""
-    return [_respelled(typed) for typed in commands_in(said.text)]
-
-
-def _respelled(typed: Typed) -> Typed:
-    word, line = first_word(typed.line)
-    name = _SPELLED.get(f"{typed.name} {word}")
-    return replace(typed, name=name, line=line, text=first_word(typed.text)[1]) if name else typed
-
-
-def role_of(said: Said, pull: Pull, roles: Mapping[str, Role]) -> Role:
-    # The permission API does not speak for Apps, but one that pushed to this repository can write to it.
-    if said.actor.bot and not pull.fork and among(said.actor.login, pull.pushers):
-        return "write"
-    return roles.get(said.actor.login, "none")
-
-
-def hear(
-    turn: Turn,
-    pull: Pull,
-    said: Said,
-    role: Role,
-    files: Mapping[str, bytes | None],
-    between: Callable[[], None],
-) -> None:
-    """Carry out a comment's commands, once, and answer them together. Each sees what the last one led to."""
-    if said.id in turn.state.heard:
-        return
-    requests = [Request(turn, pull, said, typed, role, files) for typed in commands_of(said)]
-    requests = [request for request in requests if not clearing.is_for_another_bot(request)]
-    paragraphs, refused = _carry_out(requests, between)
-    earlier = sum(heard.refused for heard in turn.state.heard.values() if heard.by == said.actor.login)
-    turn.record(Heard(said=said.id, by=said.actor.login, refused=refused))
-    if refused and (said.actor.bot or role not in WRITERS) and earlier >= MAX_REPLIES_TO_STRANGERS:
-        return
-    if said.comment and requests:
-        turn.effects.append(React(comment=said.comment, understood=not refused, in_review=said.in_review))
-    if paragraphs:
-        turn.effects.append(Reply(said=said.id, to=said.actor, paragraphs=tuple(dict.fromkeys(paragraphs))))
-
-
-def _carry_out(requests: list[Request], between: Callable[[], None]) -> tuple[list[str], bool]:
-    if len(requests) > MAX_COMMANDS:
-        return [f"That is more than {MAX_COMMANDS} commands, so none was run. Use several comments."], True
-    paragraphs, refused = [], False
-    for request in requests:
-        try:
-            paragraphs += _admit(request).run(request) or []
-        except Refusal as refusal:
-            paragraphs.append(str(refusal))
-            refused = True
-        between()
-    return paragraphs, refused
-
-
-def _admit(request: Request) -> Command:
-    typed, pull = request.typed, request.pull
-    command = (_PRESSED if request.by_button else _TYPED).get(typed.name)
-    if (
-        command
-        and command.needs_person
-        and (why := why_not_a_person(request.said.actor, pull.config.bot.agents))
-    ):
-        raise Refusal(f"Only a person can {command.name}, and {why}.")
-    if request.role not in WRITERS:
-        raise Refusal("Commands need write access to this repository. Ask a maintainer to give this one.")
-    if typed.under_quote:
-        raise Refusal(
-            "That command is part of the quote above it. Comment again with an empty line between them."
-        )
-    if command is None:
-        raise Refusal(_suggestion(typed))
-    # The agent that did the work may hold the token of someone who opened or pushed to it.
-    is_attested = not request.said.in_review or (
-        command.name == "answer" and not pull.involves(request.login)
-    )
-    if command.needs_person and not is_attested:
-        raise Refusal(f"{clearing.UNATTESTED} Post it as a new comment in this conversation.")
-    if command.options is not None and (
-        extra := [word for word in typed.words if word not in command.options]
-    ):
-        raise Refusal(f"I don't know “{extra[0][:40]}” here. Put `{command.usage}` on a line of its own.")
-    if not pull.open and command.name not in ("help", "log", "metrics", "progress"):
-        raise Refusal("This pull request is closed. Reopen it first.")
-    if request.said.head not in (None, pull.head):
-        raise Refusal(f"That check is on an older commit. Use the one on {pull.head[:7]}.")
-    return command
-
-
-def _suggestion(typed: Typed) -> str:
-    meant = {command.name: command.usage for command in COMMANDS}
-    meant |= {"retry": "/tdd advance --retry", "accept": "/answer accept WHY", "reject": "/answer reject WHY"}
-    meant |= {"cycle": "/tdd skip REASON"}
-    close = difflib.get_close_matches(typed.name[:40], meant, n=1)
-    hint = f"Did you mean `{meant[close[0]]}`?" if close else "`/tdd help` lists them."
-    return f"There is no command “{typed.name[:40]}”. {hint}"
+TABLE = Table(
+    COMMANDS,
+    pressed=(Command("confirm", "Confirm", "", clearing.confirm, needs_person=True),),
+    hints={
+        "retry": "/tdd advance --retry",
+        "accept": "/answer accept WHY",
+        "reject": "/answer reject WHY",
+        "cycle": "/tdd skip REASON",
+    },
+)

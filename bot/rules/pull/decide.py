@@ -16,7 +16,9 @@ from bot.rules.plan import decide as plan
 from bot.rules.plan.commands import path_in
 from bot.rules.probes import decide as probes
 from bot.rules.probes.work import Task
-from bot.rules.pull.conversation import MAX_COMMANDS, commands_of, hear, role_of
+from bot.rules.pull import demands
+from bot.rules.pull.conversation import TABLE
+from bot.rules.pull.hearing import MAX_COMMANDS, hear, role_of
 from bot.rules.pull.paging import keep_paging
 from bot.rules.pull.standing import Standing, standing
 from bot.rules.pull.waking import wake_agent
@@ -58,7 +60,7 @@ def may_start_agent(facts: Facts) -> bool:
 
 def _admissible(facts: Facts) -> Iterator[Typed]:
     for said in (said for said in facts.said if role_of(said, facts.pull, facts.roles) in WRITERS):
-        yield from commands_of(said)[:MAX_COMMANDS]
+        yield from TABLE.commands_of(said)[:MAX_COMMANDS]
 
 
 def decide(turn: Turn, facts: Facts, new_job: Callable[[], str]) -> None:
@@ -81,7 +83,7 @@ def decide(turn: Turn, facts: Facts, new_job: Callable[[], str]) -> None:
         trials.abandon(turn)
     catch_up()
     for said in sorted(facts.said, key=lambda said: (said.at, said.comment or 0)):
-        hear(turn, pull, said, role_of(said, pull, facts.roles), facts.files, catch_up)
+        hear(turn, pull, said, role_of(said, pull, facts.roles), facts.files, catch_up, TABLE)
     is_held = state.awaits_approval or state.awaits_advance or plan.pause(state)
     if pull.open and state.trial is None and not is_held:
         trials.start(turn, pull, new_job(), pull.problem or plan.problem(state))
@@ -96,7 +98,7 @@ def task_for_models(now: Standing, state: State) -> Task | None:
 
 
 def _may_work(state: State, pull: Pull) -> bool:
-    return pull.open and not plan.pause(state)
+    return pull.open and not plan.pause(state) and not demands.hold(pull)
 
 
 def _step_probes(turn: Turn, now: Standing, facts: Facts, new_job: Callable[[], str]) -> bool:

@@ -24,7 +24,10 @@ def order_for(state: State, trial: Trial) -> JobOrder:
         fork=pull.fork,
         draft=pull.draft and plan is None and not is_driven,
         plan=plan,
-        outline=pull.config.bot.probes is not None and (is_driven or not (pull.draft or pull.queue)),
+        outline=pull.config.bot.probes is not None
+        and pull.open
+        and (is_driven or not (pull.draft or pull.queue)),
+        demands=pull.demands,
         verify=verification(state),
     )
 

@@ -7,13 +7,15 @@ from bot.rules.agent.decide import criteria_so_far
 from bot.rules.agent.fold import Drive, Driving
 from bot.rules.agent.rulings import Hearing
 from bot.rules.app_problems import APPROVAL_NEEDED, AWAITING_ADVANCE, QUESTION_OPEN, STILL_A_DRAFT
-from bot.rules.findings import Finding
+from bot.rules.findings import Finding, Verb
 from bot.rules.plan import codes as plan_codes
 from bot.rules.plan import decide as plan
 from bot.rules.plan.phases import PHASES_IN_WORDS
 from bot.rules.plan.progress import Progress
+from bot.rules.probes import codes as probe_codes
 from bot.rules.probes.decide import config_note
 from bot.rules.probes.outlook import Outlook, is_on, outlook, over_budget, review_of
+from bot.rules.pull import demands
 from bot.rules.questions import Answered, Question
 from bot.rules.referee.events import Cleared, Overridden, Pull
 from bot.rules.referee.fold import State
@@ -69,7 +71,7 @@ class Standing:
     @property
     def _why_stopped(self) -> str:
         first, blocking = self.judgement.first(), self.judgement.blocking()
-        if first.code == plan_codes.PAUSED.name:
+        if first.code in (plan_codes.PAUSED.name, demands.MILESTONE_HELD.name):
             return "Paused"
         if self.status == "fail" and first.verb != "blocked":
             return f"{count(sum(found.severity == 'fail' for found in blocking), 'problem')} to fix"
@@ -101,8 +103,8 @@ def standing(state: State, pull: Pull) -> Standing:
     if pull.queue:
         judgement = for_merge_group(judgement, pull.queue)
     elif trial and judged:
-        progress = plan.progress_of(state, trial, judged)
-        judgement = plan.with_plan(state, judged, progress)
+        progress = plan.progress_of(state, trial, claimed := demands.with_claims(judged, pull))
+        judgement = plan.with_plan(state, claimed, progress)
     drive = state.part(Driving).drive if pull.open else None
     heard = Hearing(judged, progress) if judged else None
     is_driven = drive is not None and drive.stage != "blind"
@@ -161,7 +163,11 @@ def _if_rejected(found: Finding, state: State) -> Finding:
     if not isinstance(answer, Answered):
         return found
     why = f": {answer.words}" if answer.words else "."
-    fix, verb = f"Change this. {answer.by} rejected it{why}", None if found.verb == "blocked" else found.verb
+    fix = f"Change this. {answer.by} rejected it{why}"
+    verb: Verb | None = None if found.verb == "blocked" else found.verb
+    if found.code in (probe_codes.ATTEMPTS_SPENT.name, probe_codes.BUDGET_SPENT.name):
+        fix = f"{answer.by} rejected it{why} To go on, a reviewer comments `/tdd waive {found.code} REASON`."
+        verb = "blocked"  # no push can mend it
     return found.model_copy(update={"severity": "fail", "fix": fix, "verb": verb})
 
 
@@ -174,4 +180,4 @@ def _waits(state: State, pull: Pull) -> list[Finding]:
     if state.awaits_approval and state.trial is None:
         message = f"This comes from a fork, and {pull.author} has no write access."
         waits.insert(0, APPROVAL_NEEDED.finding(message))
-    return [*filter(None, [plan.pause(state)]), *waits]
+    return [*filter(None, [plan.pause(state), demands.hold(pull)]), *waits]

@@ -14,7 +14,7 @@ from bot.rules.units import Summary
 from bot.rules.verdict import Judgement
 
 GATE = "tdd"
-_NEEDS_NO_RUN = {"owners", "agents", "branches", "mode", "auto", "budget", "agent", "app"}
+_NEEDS_NO_RUN = {"owners", "agents", "branches", "mode", "auto", "budget", "agent", "app", "roadmap"}
 _NEEDS_NO_RUN |= {"wake", "wake_by", "max_wakes", "remind_after_minutes"}
 
 
@@ -27,8 +27,31 @@ class Inheritance(Model):
     """The pull request's own, if the group has the very same tree."""
 
 
+class Demand(Model):
+    """A roadmap's claim, on a pull request that touches its paths. It has one of the three verifiers."""
+
+    id: str
+    statement: str
+    test: str | None = None
+    command: str | None = None
+    criterion: str | None = None
+
+    @property
+    def label(self) -> str:
+        return f"the claim {self.id}"
+
+
+class Membership(Model):
+    roadmap: str
+    milestone: str
+    issue: int
+    criteria: tuple[str, ...]
+    demands: tuple[Demand, ...] = ()
+    hold: str | None = None
+
+
 class Pull(Model):
-    """A pull request or a merge group, as GitHub last showed it."""
+    """A pull request or a merge group, as GitHub last showed it. A roadmap or milestone has one too."""
 
     number: int
     head: str
@@ -52,6 +75,17 @@ class Pull(Model):
     queue: Inheritance | None = None
     plan_named: str | None = None
     """By a `Plan:` line in its description."""
+    milestones: tuple[Membership, ...] = ()
+    merged: str | None = None
+    """The commit that merging made."""
+    merged_unseen: bool = False
+    """What was merged is not this head, but one that came too late to be seen."""
+
+    @property
+    def demands(self) -> tuple[Demand, ...]:
+        """Those that a job can run."""
+        every = (demand for member in self.milestones for demand in member.demands)
+        return tuple(dict.fromkeys(demand for demand in every if demand.criterion is None))
 
     @property
     def summary(self) -> Summary:
@@ -86,7 +120,7 @@ class Pull(Model):
 
     def _subject(self) -> tuple[object, ...]:
         config = self.config.model_dump(exclude={"bot": _NEEDS_NO_RUN})
-        return self.head, self.base_branch, self.merge_base, config, self.by_agent, self.problem
+        return self.head, self.base_branch, self.merge_base, config, self.by_agent, self.problem, self.demands
 
 
 class Observed(Event):

@@ -127,6 +127,8 @@ class State:
         self.entries.append(entry)
         for part in self._parts.values():
             part.apply(entry)
+        if isinstance(event := entry.event, Shown):
+            self.shown_at = dict.fromkeys(event.keys, event.since) | self.shown_at
         self._apply(entry)
 
     def _apply(self, entry: Entry) -> None:
@@ -191,7 +193,6 @@ class State:
                 trial.judgement, trial.report = event.judgement, event.report
             case Shown() if trial.judgement:
                 trial.shown_at = trial.shown_at or event.since
-                self.shown_at = dict.fromkeys(event.keys, event.since) | self.shown_at
             case Overridden():
                 trial.override = event
 

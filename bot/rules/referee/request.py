@@ -15,7 +15,7 @@ MAX_OPEN_QUESTIONS = 10
 
 
 class Refusal(Exception):
-    """The command is not carried out, and the message tells its writer why."""
+    """The command is not carried out, and each argument is a paragraph that tells its writer why."""
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from bot.runner.agent.worktree import MAX_READ_BYTES, WorkTree
 from bot.runner.change.files import Change
 from bot.runner.change.pairing import Pairing
 from bot.runner.change.source import Source
-from bot.runner.cycles.red import _working
+from bot.runner.cycles.red import working_code
 from bot.runner.git import SUBMODULE, SYMLINK, Repository
 from bot.runner.host import Side
 from bot.runner.suites import find_suites
@@ -80,7 +80,7 @@ def _check_paths(work: WorkTree, paths: Collection[str], keys: Keys) -> None:
 
 def edits_of(patch: Patch, repository: Repository, head: str, config: Config) -> tuple[Edit, ...]:
     change = Change(repository, head, patch.tree, find_suites(repository, head, patch.tree, config), config)
-    code, tests, in_tests = _working(change), _with_altered_tests(change), change.changed("test")
+    code, tests, in_tests = working_code(change), _with_altered_tests(change), change.changed("test")
     return tuple(
         Edit(
             path=path,

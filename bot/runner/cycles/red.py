@@ -13,7 +13,7 @@ from bot.runner.change.source import Source
 from bot.runner.cycles.targets import test_of
 from bot.runner.cycles.timeline import Timeline, outcome_of
 from bot.runner.experiments.mutations import fate_of
-from bot.runner.experiments.slack import MAX_FAULTS, _faults
+from bot.runner.experiments.slack import MAX_FAULTS, faults_for
 
 MAX_ATTEMPTS = 20
 """Commits tried for one cycle. After that many, the next is the head."""
@@ -55,10 +55,10 @@ def _beyond_stubs(change: Change, cycle: Cycle) -> tuple[str, ...]:
     """A stub is a declared file, one that cannot be read, or new functions of one statement each."""
     roots = ["", *(suite.root for suite in change.suites)]
     declared = [root + path for root in roots for path in cycle.stub_expected]
-    return tuple(sorted(path for path in _working(change) if not matches(path, declared)))
+    return tuple(sorted(path for path in working_code(change) if not matches(path, declared)))
 
 
-def _working(change: Change) -> set[str]:
+def working_code(change: Change) -> set[str]:
     return {edit.new.module.path for edit in Source(change).edits if len(edit.fresh) > (edit.old is None)}
 
 
@@ -83,7 +83,9 @@ def never_red(
     timeline: Timeline, cycle: Cycle, head: Sequence[Sighting], tried: Sequence[Attempt], start: str
 ) -> Iterator[Sensitivity]:
     """`start` is the commit whose source the cycle began with. Code broken since then makes no red."""
-    fair = (one for one in tried if not one.is_green and not _working(timeline.between(start, one.commit)))
+    fair = (
+        one for one in tried if not one.is_green and not working_code(timeline.between(start, one.commit))
+    )
     failed = [each.test for attempt in fair for each in attempt.targets if each.outcome.status == "failed"]
     seen = {(test.name, test.content) for test in failed if cycle.kind != "pin"}
     unseen = [e for e in head if e.outcome.status == "passed" and (e.test.name, e.test.content) not in seen]
@@ -94,7 +96,7 @@ def never_red(
 def _sensitivity(timeline: Timeline, target: Sighting) -> Sensitivity:
     """A crash shows only that the line runs, so a check of the test's own must catch the fault."""
     trial, test, tried = timeline.trial_since(timeline.head), test_of(target.aim), 0
-    for fault in islice(_faults(trial, test) if trial.tests.new.unit(test) else (), MAX_FAULTS):
+    for fault in islice(faults_for(trial, test) if trial.tests.new.unit(test) else (), MAX_FAULTS):
         run = trial.lab.try_fault(fault.overlay, [test])
         tried += run.built
         if fate_of(run, [test]) == "asserted":

@@ -44,7 +44,8 @@ def _plant(trial: Trial, reds: Collection[Test]) -> tuple[int, list[Test]]:
     for test in sorted(own, key=lambda test: test not in reds)[:MAX_PLANTED]:
         unit = trial.tests.new.unit(test)
         if unit and (
-            wrong := [splice for check in unit.checks for splice in _disturbed(unit, check)] or _failing(unit)
+            wrong := [splice for check in unit.checks for splice in disturbances(unit, check)]
+            or _failing(unit)
         ):
             splices[unit.module] |= {splice.start: splice for splice in wrong}
             planted.append(test)
@@ -68,7 +69,7 @@ def _failing(unit: Unit) -> list[Splice]:
     return [splice for one in statements for splice in language.before(one, language.raising)]
 
 
-def _disturbed(unit: Unit, check: Check) -> Iterator[Splice]:
+def disturbances(unit: Unit, check: Check) -> Iterator[Splice]:
     language, expected = unit.module.language, check.expected
     # A check in one arm of a branch need not run, if the test has others.
     is_optional = len(unit.checks) > 1 and any(

@@ -16,7 +16,7 @@ MAX_FUNCTIONS = 4
 def lost_catch(trial: Trial, test: Test) -> tuple[int, Mutant | None]:
     """How many faults its base version caught, and one of them that the head's tests miss."""
     old_tests, caught = dict(trial.change.base_tests()), 0
-    for mutation in islice(_faults(trial, test), MAX_FAULTS):
+    for mutation in islice(faults_for(trial, test), MAX_FAULTS):
         fate = fate_of(trial.lab.try_fault(old_tests | _with_old_tests(trial, mutation), [test]), [test])
         if fate in ("survived", None):
             continue
@@ -33,7 +33,7 @@ def _with_old_tests(trial: Trial, mutation: Mutation) -> dict[str, bytes]:
     return {path: language.graft(faulty, old).encode()} if faulty and old else mutation.overlay
 
 
-def _faults(trial: Trial, test: Test) -> list[Mutation]:
+def faults_for(trial: Trial, test: Test) -> list[Mutation]:
     called = _called(trial, test)[:MAX_FUNCTIONS]
     results = filter(None, map(wrong_result, called))
     return [*results, *(mutation for unit in called for mutation in mutations(unit))]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bot.rules.probes.jobs import Probe
-from bot.runner.experiments.fair import _disturbed
+from bot.runner.experiments.fair import disturbances
 from bot.runner.syntax import parse
 
 _RAISING = {"go": 'panic("unequal")', "rust": "assert_eq!(2, 3);"}
@@ -21,7 +21,7 @@ def _planted(probe: Probe) -> Iterator[str]:
     language = module.language
     raising = language.raising or _RAISING.get(language.name, "")
     tests = [unit for unit in module.units if unit.kind == "test"]
-    wrong = [splice for unit in tests for check in unit.checks for splice in _disturbed(unit, check)]
+    wrong = [splice for unit in tests for check in unit.checks for splice in disturbances(unit, check)]
     statements = (statement for unit in tests for statement in language.statements(unit))
     blunt = [splice for statement in statements for splice in language.before(statement, raising)]
     yield from (module.edited(splices).decode() for splices in (wrong, blunt) if splices)

@@ -22,7 +22,9 @@ from bot.server.agent.branches import Opening
 from bot.server.services import Services
 
 
-def attend(services: Services, unit: Unit, signals: Sequence[Signal]) -> None:
+def attend(
+    services: Services, unit: Unit, signals: Sequence[Signal], milestone: Source | None = None, nth: int = 1
+) -> None:
     """Bots and outsiders get no reply here, since nothing counts how many they have had."""
     repo, number = services.repo(unit.repository), int(unit.name)
     for said in (signal for signal in signals if isinstance(signal, Said)):
@@ -30,18 +32,23 @@ def attend(services: Services, unit: Unit, signals: Sequence[Signal]) -> None:
         if repo is None or typed is None or said.actor.bot or repo.role(said.actor.login) not in WRITERS:
             continue
         try:
-            reply, understood = _start(services, repo, number, said, typed), True
+            reply, understood = (
+                _start(services, repo, said, typed, milestone or _source(repo, number), nth),
+                True,
+            )
         except Refusal as refusal:
             reply, understood = str(refusal), False
         except CannotJudge as error:
             reply, understood = f"{error.finding.message} {error.finding.fix}", False
         except Refused as refusal:
             reply, understood = (
-                f"GitHub refused: {refusal.reason} Check that the App may write contents.",
+                f"GitHub refused: {refusal.reason} Check that the App may write contents, and delete any"
+                " branch that is left from an earlier run on this issue.",
                 False,
             )
         with suppress(Refused):
-            comments.react(repo, React(comment=said.comment or 0, understood=understood))
+            if said.comment:
+                comments.react(repo, React(comment=said.comment, understood=understood))
             name, text = (
                 f"reply to {said.id}",
                 render("reply", reply=Reply(said=said.id, to=said.actor, paragraphs=(reply,))),
@@ -49,19 +56,28 @@ def attend(services: Services, unit: Unit, signals: Sequence[Signal]) -> None:
             comments.write(repo, number, name, text, comments.find(repo, number, name))
 
 
-def _start(services: Services, repo: Repo, number: int, said: Said, typed: Typed) -> str:
-    if why := why_not_a_person(said.actor, parse_config(repo.file(CONFIG_PATH)).bot.agents):
-        raise Refusal(f"Only a person can start an agent, and {why}.")
+def _source(repo: Repo, number: int) -> Source:
     if (issue := repo.issue(number)) is None:
         raise Refusal("This issue can no longer be read.")
-    is_trusted = repo.role((issue.user or User()).login) in WRITERS
-    errand = errand_for(typed, Source(number, issue.title, issue.body or "", is_trusted))
+    return Source(number, issue.title, issue.body or "", repo.role((issue.user or User()).login) in WRITERS)
+
+
+def _start(services: Services, repo: Repo, said: Said, typed: Typed, source: Source, nth: int) -> str:
+    """A milestone that is started again gets a fresh branch."""
+    if why := why_not_a_person(said.actor, parse_config(repo.file(CONFIG_PATH)).bot.agents):
+        raise Refusal(f"Only a person can start an agent, and {why}.")
+    errand = errand_for(typed, source)
     if errand.is_dry:
         return f"Nothing was started. This would open a pull request for: {'; '.join(errand.titles)}."
     base = repo.describe().default_branch
     files = {path: (text.encode(), False) for path, text in errand.files.items()}
     opening = Opening(
-        f"tddbot/issue-{number}", base, writing.tip_of(repo, base) or "", errand.title, errand.body, files
+        f"tddbot/issue-{source.number}" + f"-{nth}" * (nth > 1),
+        base,
+        writing.tip_of(repo, base) or "",
+        errand.title,
+        errand.body,
+        files,
     )
     opened = opening.carry_out(
         services, repo, Said(id=said.id, actor=said.actor, text=errand.command, at=said.at)

@@ -35,15 +35,20 @@ def sources_of(book: Book, repo: Repo, found: PullRequest, pull: Pull, thorough:
     numbers = issues_closed_by(found.body or "", repo.home.name)
     # Those that are frozen come first, so that further links cannot crowd one out.
     numbers = sorted(numbers, key=lambda number: f"issue {number}" not in criteria.frozen)[:MAX_ISSUES]
+    members = {f"issue {each.issue}": each for each in pull.milestones}
+    numbers = list(dict.fromkeys([*(each.issue for each in pull.milestones), *numbers]))
     if (
         thorough
         or pull != book.state.pull
         or {f"issue {n}" for n in numbers} != set(criteria.issues or ())
         or criteria.issues is None
     ):
-        read = ((number, repo.issue(number)) for number in numbers)
+        read = ((number, repo.issue(number)) for number in numbers if f"issue {number}" not in members)
         issues = {
             f"issue {number}": criteria_in(issue.title, issue.body or "") if issue else ()
             for number, issue in read
         }
+        # A milestone's are the roadmap's, whatever its issue says.
+        for source, each in members.items():
+            issues[source] = (*each.criteria, *filter(None, (demand.criterion for demand in each.demands)))
     return Sources(staff, issues, criteria_in(found.title, found.body or ""))

@@ -1,26 +1,21 @@
 """Settling a pull request or a merge group: read, decide, commit, act, show."""
 
-import secrets
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 from bot.github import actions
-from bot.github.client import Refused, Unavailable
+from bot.github.client import Refused
 from bot.github.repository import Repo
 from bot.github.views import View
 from bot.github.writing import changed_paths
-from bot.ledger import directory, outbox
+from bot.ledger import directory
 from bot.rules.agent.commands import DEVIATE_CONFIG, TASKS_FILE
 from bot.rules.app_problems import ACCESS_REFUSED
-from bot.rules.commands import commands_in
-from bot.rules.effects import React
 from bot.rules.probes.decide import Sources
 from bot.rules.pull.decide import Facts, decide, may_start_agent, paths_to_read, task_for_models
 from bot.rules.pull.paging import next_due
 from bot.rules.pull.standing import standing
-from bot.rules.records import Effect, Signal
+from bot.rules.records import Signal
 from bot.rules.referee.events import Pull, Shown
 from bot.rules.referee.fold import State
 from bot.rules.signals import (
@@ -32,21 +27,20 @@ from bot.rules.signals import (
     Nudge,
     Poll,
     Pushed,
-    Said,
     SetupChanged,
     Tampered,
+    of_kind,
 )
 from bot.rules.units import Unit
 from bot.server.probes.sources import sources_of
 from bot.server.referee import observe
 from bot.server.referee.book import Book
-from bot.server.referee.errands import carry_out
 from bot.server.referee.publish import Publisher
-from bot.server.referee.telling import TELLING
+from bot.server.referee.rounds import Rounds
+from bot.server.roadmap.members import memberships, tell_roadmaps
 from bot.server.services import Services
 
 MAX_TASK_LISTS = 3
-_S = TypeVar("_S", bound=Signal)
 
 
 def pull_request(services: Services, unit: Unit, signals: Sequence[Signal]) -> None:
@@ -61,8 +55,10 @@ def pull_request(services: Services, unit: Unit, signals: Sequence[Signal]) -> N
         repo = Repo(repo.app, replace(repo.home, name=found.base.repo.full_name))
         with services.transaction() as db:
             directory.remember(db, repo.home, services.clock())
-    pushed = [each.login for each in _of(Pushed, signals)]
+    pushed = [each.login for each in of_kind(Pushed, signals)]
     pull = observe.pull_request(repo, found, book.state.pull, pushed, thorough)
+    if pull.open:
+        pull = pull.model_copy(update={"milestones": memberships(book, repo, found)})
     _attend(book, repo, pull, signals, sources_of(book, repo, found, pull, thorough))
 
 
@@ -83,8 +79,8 @@ def merge_group(services: Services, unit: Unit, signals: Sequence[Signal]) -> No
 
 def _attend(book: Book, repo: Repo, pull: Pull, signals: Sequence[Signal], sources: Sources) -> None:
     """One call that fails does not hold up the others. It is raised at the end, to be tried again."""
-    said, running = _unheard(book, signals), book.state.running
-    polled = running and _of(Poll, signals)
+    said, running = book.unheard(signals), book.state.running
+    polled = running and of_kind(Poll, signals)
     facts = Facts(
         pull,
         said,
@@ -92,44 +88,33 @@ def _attend(book: Book, repo: Repo, pull: Pull, signals: Sequence[Signal], sourc
         sighting=actions.sight(repo, running.job, running.run, running.opened_at)
         if running and polled
         else None,
-        setup_changed=bool(_of(SetupChanged, signals)),
+        setup_changed=bool(of_kind(SetupChanged, signals)),
         sources=sources,
     )
     facts = replace(facts, files=_files(repo, book.state, facts))
-    publisher, failures, begun = Publisher(book, repo, pull.number), list[Exception](), set[int]()
-
-    def run_errands(wanted: Callable[[Effect], bool]) -> bool:
-        with book.services.transaction() as db:
-            errands = [
-                each for each in outbox.pending(db, book.unit) if wanted(each.effect) and each.id not in begun
-            ]
-        for errand in errands:
-            begun.add(errand.id)
-            with _noting(failures):
-                _run(errand, publisher)
-        return bool(errands)
+    publisher = Publisher(book, repo, pull.number)
+    rounds = Rounds(publisher)
 
     def take_turn(facts: Facts) -> None:
-        book.turn(lambda turn: decide(turn, facts, lambda: book.unit.job(secrets.token_hex())))
+        book.turn(lambda turn: decide(turn, facts, book.new_job))
 
     take_turn(facts)
-    run_errands(lambda effect: isinstance(effect, React))
-    # An errand or a report may have added events, and only a state that has been decided on is shown.
-    while run_errands(lambda effect: not isinstance(effect, TELLING)):
-        take_turn(Facts(pull, sources=sources))
+    rounds.act(lambda: take_turn(Facts(pull, sources=sources)))
     now = standing(book.state, pull)
     if task_for_models(now, book.state):
         book.services.post([Mail(book.unit.consultant(), Nudge())])
-    _show(publisher, pull, {each.comment for each in _of(Tampered, signals)}, failures)
-    run_errands(lambda effect: isinstance(effect, TELLING))
-    if failures:
-        raise failures[0]
+    tell_roadmaps(book, now)
+    _show(publisher, pull, {each.comment for each in of_kind(Tampered, signals)}, rounds)
+    rounds.finish()
     # A refusal can pass by itself, as when a commit is too new to be found, so the sweep looks again.
     shut_out = pull.open and pull.problem and pull.problem.code == ACCESS_REFUSED.name
     if book.state.running is None and not shut_out:
-        with book.services.transaction() as db:
-            times = (next_due(book.state, pull), now.probes.retry_at if now.probes else None)
-            directory.rest(db, book.unit, min(filter(None, times), default=None))
+        times = (
+            next_due(book.state, pull),
+            now.probes.retry_at if now.probes else None,
+            now.drive.lag_ends_at if now.drive else None,
+        )
+        book.rest(min(filter(None, times), default=None))
 
 
 def _files(repo: Repo, state: State, facts: Facts) -> dict[str, bytes | None]:
@@ -151,52 +136,26 @@ def _file(repo: Repo, path: str, pull: Pull) -> bytes | None:
         return None
 
 
-def _show(publisher: Publisher, pull: Pull, tampered: set[int], failures: list[Exception]) -> None:
+def _show(publisher: Publisher, pull: Pull, tampered: set[int], rounds: Rounds) -> None:
     book, since = publisher.book, publisher.book.services.clock()
     view, trial = View(book.state, pull, publisher.repo.url), book.state.trial
-    with _noting(failures):
+    with rounds.noting():
         if pull.open:
             publisher.checks(pull.head, pull.check_name)
         keys = tuple(found.key for found in view.now.raised if found.key not in book.state.shown_at)
         if trial and trial.judgement and (trial.shown_at is None or keys):
             book.turn(lambda turn: turn.record(Shown(job=trial.job, since=since, keys=keys)))
     if not pull.queue:
-        with _noting(failures):
+        with rounds.noting():
             publisher.comments(view, tampered)
 
 
-def _run(errand: outbox.Errand, publisher: Publisher) -> None:
-    with publisher.book.services.transaction() as db:
-        outbox.mark_tried(db, errand)
-    carry_out(errand, publisher)
-    with publisher.book.services.transaction() as db:
-        outbox.finish(db, errand)
-
-
-@contextmanager
-def _noting(failures: list[Exception]) -> Iterator[None]:
-    try:
-        yield
-    except (Unavailable, Refused) as error:
-        failures.append(error)
-
-
-def _unheard(book: Book, signals: Sequence[Signal]) -> list[Said]:
-    return [each for each in _of(Said, signals) if each.id not in book.state.heard and commands_in(each.text)]
-
-
 def _may_have_changed(book: Book, repo: Repo, signals: Sequence[Signal]) -> bool:
-    if _unheard(book, signals) or any(isinstance(each, Look | Pushed | SetupChanged) for each in signals):
+    if book.unheard(signals) or any(isinstance(each, Look | Pushed | SetupChanged) for each in signals):
         return True
     pull = book.state.pull
-    return bool(pull and _of(BranchMoved, signals) and observe.merge_base_moved(repo, pull))
+    return bool(pull and of_kind(BranchMoved, signals) and observe.merge_base_moved(repo, pull))
 
 
 def _has_loose_ends(book: Book, signals: Sequence[Signal]) -> bool:
-    with book.services.transaction() as db:
-        is_due = book.unit in directory.due_units(db, book.unit.repository, book.services.clock())
-    return is_due or bool(book.state.pull and (_of(Nudge, signals) or _of(Tampered, signals)))
-
-
-def _of(kind: type[_S], signals: Sequence[Signal]) -> list[_S]:
-    return [signal for signal in signals if isinstance(signal, kind)]
+    return book.is_due() or bool(book.state.pull and (of_kind(Nudge, signals) or of_kind(Tampered, signals)))

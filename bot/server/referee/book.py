@@ -1,13 +1,16 @@
 """One unit's ledger, read as a state and written in turns."""
 
-from collections.abc import Callable
+import secrets
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeVar
 
 from bot.ledger import directory, events, inbox, outbox
+from bot.rules.commands import commands_in
+from bot.rules.records import Signal
 from bot.rules.referee.fold import State, Turn, fold
-from bot.rules.signals import Mail, Nudge
+from bot.rules.signals import Mail, Nudge, Said, of_kind
 from bot.rules.units import Unit
 from bot.server.services import Services
 
@@ -29,6 +32,24 @@ class Book:
             entries = events.read(db, unit).entries
         return cls(services, unit, fold(entries))
 
+    def new_job(self) -> str:
+        return self.unit.job(secrets.token_hex())
+
+    def unheard(self, signals: Iterable[Signal]) -> list[Said]:
+        return [
+            each
+            for each in of_kind(Said, signals)
+            if each.id not in self.state.heard and commands_in(each.text)
+        ]
+
+    def is_due(self) -> bool:
+        with self.services.transaction() as db:
+            return self.unit in directory.due_units(db, self.unit.repository, self.services.clock())
+
+    def rest(self, until: float | None) -> None:
+        with self.services.transaction() as db:
+            directory.rest(db, self.unit, until)
+
     def turn(self, decide: Callable[[Turn], _T], *, wake: bool = False) -> _T:
         """Decide on the newest state, and commit events and effects together. `wake` asks for a settle."""
         for _ in range(_MAX_RACES):
@@ -41,11 +62,12 @@ class Book:
             chain = events.read(db, self.unit)
         turn = Turn(fold(chain.entries), self.services.clock())
         result = decide(turn)
-        if turn.events and turn.state.pull:
+        if turn.events:
             with self.services.transaction() as db:
                 events.append(db, chain, turn.events, turn.now)
                 outbox.add(db, self.unit, turn.effects)
-                directory.file(db, self.unit, turn.state.pull.summary)
+                if turn.state.pull:
+                    directory.file(db, self.unit, turn.state.pull.summary)
                 inbox.post(db, [Mail(self.unit, Nudge())] if wake else [], turn.now)
             self.services.doorbell.set()
         self.state = turn.state

@@ -25,7 +25,9 @@ def pull_request(
     """Unless `thorough`, what follows from the head and the base is read only when either has changed."""
     if before and not found.summary.open:
         # It keeps its last verdict, whatever has become of the branches.
-        return before.model_copy(update={"open": False})
+        merged = found.merge_commit_sha if found.merged_at else None
+        is_unseen = bool(merged) and (found.head.sha, found.base.ref) != (before.head, before.base_branch)
+        return before.model_copy(update={"open": False, "merged": merged, "merged_unseen": is_unseen})
     pull = Pull(
         **asdict(found.summary),
         number=found.number,
@@ -38,7 +40,7 @@ def pull_request(
     )
     if not pull.open:
         return pull
-    config, problem = _config(repo, (before or pull).config)
+    config, problem = config_of(repo, (before or pull).config)
     pushers = {*(before or pull).pushers, *pushed}
     if before and not (thorough or before.problem) and before.summary == found.summary:
         merge_base, outsider = before.merge_base, before.outsider
@@ -67,7 +69,7 @@ def merge_base_moved(repo: Repo, pull: Pull) -> bool:
 
 
 def merge_group(repo: Repo, group: Enqueued, member: State) -> Pull:
-    config, problem = _config(repo, member.pull.config if member.pull else Config())
+    config, problem = config_of(repo, member.pull.config if member.pull else Config())
     if member.pull is None or standing(member, member.pull).status != "pass":
         problem = problem or MEMBER_NOT_PASSED.finding(f"Pull request {group.member} has not passed.")
     same_tree = (
@@ -91,7 +93,7 @@ def merge_group(repo: Repo, group: Enqueued, member: State) -> Pull:
     )
 
 
-def _config(repo: Repo, last_good: Config) -> tuple[Config, Finding | None]:
+def config_of(repo: Repo, last_good: Config) -> tuple[Config, Finding | None]:
     try:
         return parse_config(repo.file(CONFIG_PATH)), None
     except CannotJudge as error:

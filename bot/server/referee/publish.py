@@ -52,6 +52,9 @@ class Publisher:
         """The status comment waits for something to say, since only its first text is sent by e-mail."""
         text, has_news = view.status_comment(), view.now.status != "pending" or view.drive is not None
         self.comment("status", text, tampered, create=view.pull.open and has_news)
+        self.questions(view, tampered)
+
+    def questions(self, view: View, tampered: Collection[int]) -> None:
         for question in view.state.questions.values():
             if question.addressees is not None:
                 self.comment(question.label, view.question_comment(question), tampered, create=question.open)
@@ -94,7 +97,8 @@ class Publisher:
         """To one of the App's comments."""
         with self.book.services.transaction() as db:
             shown = notes.read(db, ShownComment, f"{self.book.unit} {name}")
-        return f"{self.repo.url}/pull/{self.number}" + (
+        place = "issues" if self.book.unit.kind == "issue" else "pull"
+        return f"{self.repo.url}/{place}/{self.number}" + (
             f"#issuecomment-{shown.id}" if shown and shown.id else ""
         )
 

@@ -1,8 +1,9 @@
-"""The replies to `/tdd progress`, `log` and `metrics`."""
+"""The replies to the commands that only ask: `/tdd progress`, `log`, `metrics` and the like."""
 
 from collections import defaultdict
 from typing import Any
 
+from bot.github.roadmaps import RoadmapView
 from bot.github.views import View
 from bot.ledger import events
 from bot.rules.effects import Report
@@ -13,6 +14,7 @@ from bot.rules.probes.canary import canaries
 from bot.rules.probes.events import Scored
 from bot.rules.referee.fold import State
 from bot.rules.referee.proofs.green import KNOWN_FAILURE
+from bot.rules.roadmap.schedule import Schedule
 from bot.server.referee.book import Book
 
 MAX_PULLS = 200
@@ -20,6 +22,10 @@ MAX_PULLS = 200
 
 
 def present(report: Report, book: Book, view: View) -> str:
+    if report in ("schedule", "burndown", "claims"):
+        return RoadmapView(Schedule(view.state, view.pull.config), view.repository_url).render(
+            report, book.services.clock()
+        )
     if report == "progress":
         return view.render("progress", run=view.state.part(Planning).run)
     return _log(view) if report == "log" else _metrics(book, view)

@@ -61,7 +61,14 @@ def list_pulls_for_commit(call, commit_sha):
     pulls = [
         pull for pull in repo.pulls if pull.merge_commit or (pull.state == "open" and pull.head_repo is repo)
     ]
-    return _listed(call, [pull for pull in pulls if any(each["sha"] == commit_sha for each in pull.commits)])
+    return _listed(
+        call,
+        [
+            pull
+            for pull in pulls
+            if commit_sha in (pull.merge_commit, *(each["sha"] for each in pull.commits))
+        ],
+    )
 
 
 @route("pulls/list-commits", "GET ~/pulls/{pull_number}/commits", "pull_requests=read")

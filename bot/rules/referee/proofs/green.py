@@ -25,6 +25,7 @@ NEWLY_FLAKY = Code(
     "Remove what it leaves to chance: time, order, randomness or the network.",
     "green",
 )
+ON_THE_BASE_TOO = "fails on the base too"
 KNOWN_FAILURE = Code(
     "known_failure",
     "note",
@@ -81,7 +82,7 @@ def prove(evidence: Evidence) -> Report:
 def _finding(failure: Failure) -> Finding:
     test, detail = [failure.test], gist(failure.head)
     if failure.base.status == "failed":
-        return about_tests(KNOWN_FAILURE, test, "fails on the base too", detail)
+        return about_tests(KNOWN_FAILURE, test, ON_THE_BASE_TOO, detail)
     if failure.head.status == "passed":
         return about_tests(KNOWN_FAILURE, test, "failed once, and passed each time that it was run again")
     if failure.head.status == "flaky":

@@ -39,6 +39,11 @@ def about_tests(code: Code, tests: Sequence[Subject], says: str, detail: str = "
     )
 
 
+def tests_named(found: Finding) -> set[str | None]:
+    """Those that `about_tests` listed."""
+    return {found.test, *(found.detail or "").splitlines()}
+
+
 def about_code(
     code: Code, where: Subject, message: str, detail: str = "", line: int | None = None
 ) -> Finding:

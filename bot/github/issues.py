@@ -1,0 +1,26 @@
+"""Opening and keeping milestones' issues."""
+
+from bot.github.payloads import Issue
+from bot.github.repository import Repo
+
+
+def create(repo: Repo, title: str, body: str) -> int:
+    return int(
+        repo.api.request("POST", f"{repo.path}/issues", {"title": title, "body": body}).json()["number"]
+    )
+
+
+def find(repo: Repo, marker: str) -> int | None:
+    """One of the App's own, whose creation may have gone through unanswered."""
+    ours = repo.api.each(f"{repo.path}/issues", creator=repo.app.login, state="all")
+    return next((each["number"] for each in ours if (each.get("body") or "").rstrip().endswith(marker)), None)
+
+
+def keep(repo: Repo, number: int, shown: Issue, body: str, state: str) -> None:
+    changes = {"body": body} if (shown.body or "").split() != body.split() else {}
+    if changes := changes | ({"state": state} if shown.state != state else {}):
+        repo.api.request("PATCH", f"{repo.path}/issues/{number}", changes)
+
+
+def assign(repo: Repo, number: int, login: str) -> None:
+    repo.api.request("POST", f"{repo.path}/issues/{number}/assignees", {"assignees": [login]})

@@ -1,0 +1,1 @@
+"""Roadmaps: a frozen outcome, scheduled milestones, and done that stays done."""

@@ -1,0 +1,1 @@
+"""Roadmaps on GitHub: their issues, their milestones' issues, and the pull requests that join them."""
