@@ -285,8 +285,8 @@ def test_a_strangers_pull_request_takes_no_room(road):
 
 def test_a_waived_proof_is_not_evidence(road):
     road.start()
-    road.propose("a", change="test only")
-    assert road.say("olivia", "/tdd waive new_test_fails It is meant").conclusion == "success", road.status
+    road.propose("a", change="skip")
+    assert road.say("olivia", "/tdd waive test_silenced It is meant").conclusion == "success"
     road.pull.merge("bob")
     road.app.work()
     assert "a person's word stood in" in questions_of(road.home)[0]
