@@ -285,7 +285,7 @@ def test_a_strangers_pull_request_takes_no_room(road):
 
 def test_a_waived_proof_is_not_evidence(road):
     road.start()
-    road.propose("a", change="skip")
+    road.propose("a", change="feature and skip")
     assert road.say("olivia", "/tdd waive test_silenced It is meant").conclusion == "success"
     road.pull.merge("bob")
     road.app.work()

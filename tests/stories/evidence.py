@@ -39,6 +39,7 @@ CHANGES = {
         "tests/test_total.py": None,
     },
 }
+CHANGES["feature and skip"] = CHANGES["feature"] | CHANGES["skip"]
 
 
 @functools.cache
