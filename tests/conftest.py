@@ -1,8 +1,16 @@
-"""In CI a skipped test fails the run, so that a missing program cannot pass unnoticed."""
+"""What all tests share. In CI a skipped test fails the run, so a missing program cannot pass unnoticed."""
 
 import os
 
 import pytest
+
+pytest_plugins = ["tests.databases"]
+
+
+@pytest.fixture(autouse=True)
+def _quick_starts(monkeypatch):
+    """Few of the projects under test use a plugin, and loading ours is half of each run's time."""
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
 
 
 def pytest_sessionfinish(session: pytest.Session) -> None:

@@ -13,6 +13,7 @@ app.command("bot.cli.plan:plan", name="plan", help="Work with plan files.")
 app.command("bot.cli.status:status", name="status", help="Show the App's verdict on a pull request.")
 app.command("bot.cli.models:app", name="models", help="List the models that can write and judge probes.")
 app.command("bot.cli.probes:app", name="probes", help="Add, list and show blind probes, on the server.")
+app.command("bot.cli.ledger:app", name="ledger", help="Verify, export, copy and purge the server's database.")
 app.command("bot.cli.doctor:doctor", name="doctor", help="Check tdd.toml and the model families.")
 app.command("bot.cli.serve:serve", name="serve", help="Run the GitHub App.")
 

@@ -9,7 +9,7 @@ from cyclopts import App, Parameter
 from rich.table import Table
 
 from bot.cli.main import USAGE_ERROR
-from bot.cli.store import NoLedger, existing_ledger
+from bot.cli.store import NoLedger, existing_database
 from bot.cli.terminal import console
 from bot.ledger import events
 from bot.llm.catalog import Catalog, Choice
@@ -119,7 +119,7 @@ def _show(catalog: Catalog, as_json: bool, faults: Mapping[str, str]) -> None:
 
 def _records() -> dict[str, ModelRecord]:
     try:
-        with existing_ledger() as db:
+        with existing_database().begin() as db:
             return model_records(fold(events.read(db, unit).entries) for unit in events.units_with(db, Spent))
     except NoLedger:
         return {}

@@ -1,10 +1,8 @@
 """Reading the server's ledger from a command on its machine."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-from sqlalchemy import Connection, make_url
+from sqlalchemy import Engine, make_url
 
 from bot.ledger.database import open_database
 from bot.server.settings import StoreSettings, read_settings
@@ -21,8 +19,6 @@ def require_ledger(settings: StoreSettings) -> None:
         raise NoLedger("there is no ledger here. Run this where the server runs, with its TDDBOT_DATA_DIR.")
 
 
-@contextmanager
-def existing_ledger() -> Iterator[Connection]:
+def existing_database() -> Engine:
     require_ledger(settings := read_settings(StoreSettings))
-    with open_database(settings.database).begin() as connection:
-        yield connection
+    return open_database(settings.database)

@@ -7,6 +7,8 @@ from alembic.config import Config
 from sqlalchemy import Connection, Engine, Table, create_engine, event
 from sqlalchemy.dialects import postgresql, sqlite
 
+_MIGRATING = 0x746464626F74
+
 
 def open_database(url: str) -> Engine:
     engine = create_engine(url, pool_pre_ping=True, pool_size=10, max_overflow=50, hide_parameters=True)
@@ -18,6 +20,9 @@ def open_database(url: str) -> Engine:
         if engine.dialect.name == "sqlite":
             # Python's driver would commit each CREATE by itself, and a crash would leave half a schema.
             connection.exec_driver_sql("BEGIN IMMEDIATE")
+        else:
+            # Nodes that start together take turns.
+            connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_MIGRATING})")
         config.attributes["connection"] = connection
         command.upgrade(config, "head")
     return engine

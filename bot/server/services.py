@@ -64,7 +64,8 @@ class Services:
 
     def receive(self, news: Sequence[News]) -> None:
         with self.transaction() as db:
-            for home in {each.home.id: each.home for each in news if each.home}.values():
+            # In one order, or two nodes could each wait for a row that the other has.
+            for _, home in sorted({each.home.id: each.home for each in news if each.home}.items()):
                 directory.remember(db, home, self.clock())
             inbox.post(db, [mail for each in news for mail in each.mail], self.clock())
         self.doorbell.set()

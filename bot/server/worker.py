@@ -9,6 +9,7 @@ import structlog
 from dbos import DBOS, SetEnqueueOptions
 
 from bot.ledger import inbox
+from bot.ledger.presence import Presence
 from bot.rules.signals import Mail, Sweep
 from bot.rules.units import APP, MODELS, Unit
 from bot.server.services import Services
@@ -18,6 +19,7 @@ QUEUES = {"settle": 16, MODELS: 8}
 """How many units each takes side by side. A slow model must not hold up a verdict."""
 OFFER_AGAIN_SECONDS = 600
 _TICK_SECONDS = 0.25
+_WATCH_SECONDS = 1
 _HISTORY_SECONDS = 600
 _log = structlog.get_logger()
 
@@ -44,9 +46,11 @@ def working(services: Services) -> Iterator[None]:
                 _log.exception("the inbox could not be read")
             services.doorbell.wait(_TICK_SECONDS)
 
+    presence = Presence(services.database) if services.database.dialect.name == "postgresql" else None
     DBOS(
         config={
             "name": "tddbot",
+            "executor_id": presence.node if presence else "local",
             "system_database_url": services.settings.database,
             # A settle keeps no steps, so any version can take up another's work.
             "application_version": "1",
@@ -58,14 +62,28 @@ def working(services: Services) -> Iterator[None]:
         DBOS.register_queue(
             queue, partition_concurrency=1, worker_concurrency=width, polling_interval_sec=0.1
         )
-    stopping, feeder = threading.Event(), threading.Thread(target=run, name="feeder", daemon=True)
+    stopping = threading.Event()
+    feeder = threading.Thread(target=run, name="feeder", daemon=True)
     feeder.start()
+    if presence:
+        threading.Thread(target=_watch, args=(presence, stopping), name="watcher", daemon=True).start()
     try:
         yield
     finally:
         stopping.set()
         feeder.join()
         DBOS.destroy(workflow_completion_timeout_sec=10)
+
+
+def _watch(presence: Presence, stopping: threading.Event) -> None:
+    """Takes over what dead nodes were doing."""
+    while not stopping.wait(_WATCH_SECONDS):
+        try:
+            begun = DBOS.list_workflows(status="PENDING", load_input=False, load_output=False)
+            if dead := presence.dead_among({each.executor_id for each in begun if each.executor_id}):
+                _log.warning("taking over", nodes=dead, settles=len(DBOS.recover_workflows(dead)))
+        except Exception as error:
+            _log.error("the nodes could not be watched", error=str(error))
 
 
 def _feed(services: Services, workflow: Callable[[str], None]) -> None:

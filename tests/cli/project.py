@@ -97,8 +97,14 @@ class Project:
 
 def tddbot(folder, *arguments, **variables):
     programs = Path(sys.executable).parent
-    env = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
-    env |= {"PATH": f"{programs}{os.pathsep}{env['PATH']}", **variables}
+    env = {
+        name: value for name, value in os.environ.items() if not name.startswith(("PYTEST_", "NODE_EXTRA"))
+    }
+    env |= {
+        "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+        "PATH": f"{programs}{os.pathsep}{env['PATH']}",
+        **variables,
+    }
     return subprocess.run(
         [programs / "tddbot", "check", *arguments], cwd=folder, env=env, capture_output=True, text=True
     )

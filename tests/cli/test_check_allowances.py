@@ -6,7 +6,7 @@ from tests.cli.project import DISCOUNT, PRICES, Project
 
 
 def checked(project):
-    return project.check(PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
+    return project.check()
 
 
 def kit(source, tests):

@@ -157,9 +157,11 @@ def test_unittest_classes_and_xdist(tmp_path):
                         self.assertEqual(discounts.halved(cents), half)
     """
     project = Project(tmp_path, PRICES | {"pytest.ini": "[pytest]\naddopts = -n 2\n"})
+    with_plugins = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": ""}
 
-    checked = project.commit(DISCOUNT | {"tests/test_discounts.py": tests}).check()
-    wrong = project.commit({"shop/discounts.py": "def halved(cents):\n    return -(-cents // 2)\n"}).check()
+    checked = project.commit(DISCOUNT | {"tests/test_discounts.py": tests}).check(**with_plugins)
+    project.commit({"shop/discounts.py": "def halved(cents):\n    return -(-cents // 2)\n"})
+    wrong = project.check(**with_plugins)
 
     assert (checked.verdict, checked.proofs["red"], checked.proofs["sensitive"]) == ("pass", "held", "held")
     assert wrong.stops == {"new_test_fails"}

@@ -29,9 +29,8 @@ CASES = [
 
 
 @pytest.fixture(autouse=True)
-def _quick_starts(monkeypatch):
-    """The toy projects use no plugin and no network, and loading these is much of each run's time."""
-    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+def _offline(monkeypatch):
+    """Loading certificates is much of each start of Node.js."""
     monkeypatch.delenv("NODE_EXTRA_CA_CERTS", raising=False)
 
 

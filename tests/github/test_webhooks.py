@@ -18,7 +18,11 @@ COMMENT = {"id": 3, "body": "/tdd status", "user": {"login": "bob"}}
             {"action": "created", "issue": {"number": 7, "pull_request": {}}, "comment": COMMENT},
             ["1/pull/7 Said"],
         ),
-        ("issue_comment", {"action": "created", "issue": {"number": 7}, "comment": COMMENT}, []),
+        (
+            "issue_comment",
+            {"action": "created", "issue": {"number": 7}, "comment": COMMENT},
+            ["1/issue/7 Said"],
+        ),
         ("push", {"ref": "refs/heads/main"}, ["1/repository/ BranchMoved"]),
         ("push", {"ref": "refs/tags/main"}, []),
         ("workflow_run", {"action": "completed", "workflow_run": {"id": 4}}, []),

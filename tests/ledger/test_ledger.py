@@ -12,14 +12,10 @@ UNIT = Unit.pull(5_000_000_000, 1)
 
 
 @pytest.fixture
-def url(tmp_path):
-    return f"sqlite:///{tmp_path}/ledger.db"
-
-
-@pytest.fixture
-def db(url):
-    with open_database(url).begin() as connection:
+def db(database_url):
+    with (database := open_database(database_url)).connect() as connection:
         yield connection
+    database.dispose()
 
 
 def append(db, *jobs):
@@ -30,11 +26,11 @@ def test_the_migrations_build_the_tables_that_the_code_uses(db):
     assert compare_metadata(MigrationContext.configure(db), tables.metadata) == []
 
 
-def test_events_come_back_in_order_after_a_restart(url):
+def test_events_come_back_in_order_after_a_restart(database_url):
     for jobs in (["a", "界\0"], ["c"]):
-        with open_database(url).begin() as db:
+        with open_database(database_url).begin() as db:
             append(db, *jobs)
-    with open_database(url).begin() as db:
+    with open_database(database_url).begin() as db:
         assert [entry.event.job for entry in events.read(db, UNIT).entries] == ["a", "界\0", "c"]
 
 

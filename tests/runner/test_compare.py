@@ -17,7 +17,6 @@ LANGUAGES = [
 
 @pytest.fixture(autouse=True)
 def _quick_starts(monkeypatch):
-    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     monkeypatch.delenv("NODE_EXTRA_CA_CERTS", raising=False)
 
 

@@ -49,7 +49,7 @@ def shop_files(server_url):
     return {
         WORKFLOW_PATH: workflow_text(server_url, ACTION_REF),
         CONFIG_PATH: CONFIG,
-        "pytest.ini": "[pytest]\npythonpath = .\n",
+        "pytest.ini": "[pytest]\npythonpath = .\naddopts = -p no:anyio -p no:hypothesispytest\n",
         "shop.py": SHOP,
         "tests/test_total.py": TEST_TOTAL,
         "tests/test_receipt.py": TEST_RECEIPT,

@@ -10,7 +10,7 @@ from bot.rules.effects import Dispatch
 from bot.rules.findings import Finding
 from bot.rules.probes.events import Admitted, ProbesSent, Written
 from bot.rules.probes.fold import Probing
-from bot.rules.probes.jobs import JOB_PREFIX, ProbeRun
+from bot.rules.probes.jobs import JOB_PREFIX
 from bot.rules.records import Entry
 from bot.rules.referee import trials
 from bot.rules.referee.events import Continued, Observed, Pull
@@ -126,7 +126,7 @@ def _weigh(turn: Turn, audit: events.AuditBegun, trial: Trial, new_job: Callable
         )
         turn.effects.append(Dispatch(job=job))
     else:
-        has_failed = bool(_failed_probes(turn.state))
+        has_failed = any("passed" not in run.head for run in turn.state.part(Probing).now.results.values())
         turn.record(
             events.Tried(commit=commit, broken="One of its blind probes fails." if has_failed else None)
         )
@@ -142,14 +142,8 @@ def _fails_on_the_base(found: Finding) -> bool:
     return found.code == green.KNOWN_FAILURE.name and green.ON_THE_BASE_TOO in found.message
 
 
-def _failed_probes(state: State) -> list[ProbeRun]:
-    return [run for run in state.part(Probing).now.results.values() if "passed" not in run.head]
-
-
 def _was_never_well(state: State, audit: events.AuditBegun) -> bool:
-    """What fails now fails on the last good commit too, so no later one is to blame."""
+    """A test fails on the last good commit too, so no later one is to blame."""
     judged = state.trial.judgement if state.trial else None
     old = (tests_named(found) for found in (judged.findings if judged else ()) if _fails_on_the_base(found))
-    return any(names & set(audit.tests) for names in old) or any(
-        "passed" not in run.base for run in _failed_probes(state)
-    )
+    return any(names & set(audit.tests) for names in old)

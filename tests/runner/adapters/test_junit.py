@@ -49,7 +49,8 @@ def version_of(jar):
 @has_debian_junit
 def test_maven_is_detected_and_a_test_that_does_not_compile_is_red_alone(tmp_path):
     offline = f"--offline\n-Dmaven.repo.local={DEBIAN_REPOSITORY}\n"
-    shop = Project(tmp_path, {"pom.xml": pom(), ".mvn/maven.config": offline, SOURCE: TAX, TEST: TAX_TEST})
+    quick = {".mvn/maven.config": offline + "-DforkCount=0\n", ".mvn/jvm.config": "-XX:TieredStopAtLevel=1\n"}
+    shop = Project(tmp_path, {"pom.xml": pom(), SOURCE: TAX, TEST: TAX_TEST} | quick)
     half_test = TAX_TEST.replace("TaxTest", "HalfTest").replace("25, Tax.on", "125, Tax.half")
     files = {
         SOURCE: TAX.replace("}\n}", "}\n  static int half(int cents) { return cents / 2; }\n}"),

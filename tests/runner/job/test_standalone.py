@@ -124,16 +124,6 @@ def test_with_no_config_a_project_in_a_subfolder_can_add_a_dependency(shop, run)
     assert "<td>red</td><td>held</td>" in ran.summary
 
 
-@pytest.fixture
-def postgresql():
-    """A throwaway server on a loopback port, where Actions publishes a service container's."""
-    url = "postgresql://$PGUSER:$PGPASSWORD@$PGHOST:$PGPORT/$PGDATABASE"
-    argv = ["pg_virtualenv", "-t", "sh", "-c", f"echo {url}; cat"]
-    with subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
-        yield next(line.strip() for line in server.stdout if line.startswith("postgresql://"))
-        server.communicate()
-
-
 QUERY = """\
 import os
 
@@ -146,7 +136,6 @@ def dearest(prices):
 """
 
 
-@needs("pg_virtualenv")
 def test_a_suite_reaches_its_postgresql_service_from_the_sandbox(shop, run, postgresql):
     repo = shop({"tdd.toml": f'{CONFIG}env = ["DATABASE_URL"]', "stock.py": QUERY.format("min")})
     test = "from stock import dearest\n\n\ndef test_dearest():\n    assert dearest([300, 450]) == 450\n"

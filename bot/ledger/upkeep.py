@@ -1,0 +1,80 @@
+"""Work on the whole database: checking it, copying it, and purging a repository."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from sqlalchemy import Connection, Engine, RowMapping, delete, func, insert, literal, or_, select, update
+
+from bot.ledger import events, tables, vault
+from bot.rules.units import Unit
+
+_ROWS_AT_ONCE = 1000
+
+
+class Occupied(Exception):
+    """The database to be copied into holds rows already."""
+
+
+@contextmanager
+def snapshot(database: Engine) -> Iterator[Connection]:
+    """Every table as of one moment, while servers go on writing."""
+    with database.connect() as connection:
+        if connection.dialect.name == "sqlite":
+            connection.exec_driver_sql("BEGIN")
+        else:
+            connection.execution_options(isolation_level="REPEATABLE READ")
+        yield connection
+
+
+def units_in(connection: Connection) -> list[Unit]:
+    keys = connection.scalars(select(tables.events.c.unit).distinct())
+    return [Unit.parse(key) for key in sorted(keys)]
+
+
+def faults(connection: Connection) -> Iterator[str]:
+    for unit in units_in(connection):
+        try:
+            events.read(connection, unit)
+        except events.BrokenChain as error:
+            yield str(error)
+    for row in connection.execute(select(tables.vault.c.repository, tables.vault.c.hash)).all():
+        try:
+            vault.take(connection, row.repository, row.hash)
+        except vault.Damaged as error:
+            yield str(error)
+
+
+def rows_of(connection: Connection, unit: Unit) -> list[RowMapping]:
+    stored = tables.events
+    query = select(stored).where(stored.c.unit == str(unit)).order_by(stored.c.seq)
+    return list(connection.execute(query).mappings())
+
+
+def copy(source: Connection, target: Connection) -> int:
+    """The number of rows. Raises Occupied."""
+    every, copied = tables.metadata.sorted_tables, 0
+    if any(target.execute(select(table).limit(1)).first() for table in every):
+        raise Occupied
+    for table in every:
+        found = source.execute(select(table).execution_options(yield_per=_ROWS_AT_ONCE))
+        for rows in found.mappings().partitions():
+            target.execute(insert(table), [dict(row) for row in rows])
+            copied += len(rows)
+    for table in (tables.inbox, tables.outbox) if target.dialect.name == "postgresql" else ():
+        counter = func.pg_get_serial_sequence(table.name, "id")
+        target.execute(select(func.setval(counter, func.coalesce(func.max(table.c.id), 1))))
+    # The queue is not copied, so whatever was handed to it is offered again.
+    inbox = tables.inbox
+    target.execute(update(inbox).where(inbox.c.offer_at.is_not(None)).values(offer_at=inbox.c.received_at))
+    return copied
+
+
+def purge(connection: Connection, repository: int) -> int:
+    """The number of rows."""
+    spaced_key = literal(" ") + tables.notes.c.key + " "
+    chosen = {
+        **{t: t.c.unit.startswith(f"{repository}/") for t in (tables.events, tables.inbox, tables.outbox)},
+        **{t: t.c.repository == repository for t in (tables.units, tables.vault)},
+        tables.notes: or_(spaced_key.contains(f" {repository} "), spaced_key.contains(f" {repository}/")),
+    }
+    return sum(connection.execute(delete(table).where(where)).rowcount for table, where in chosen.items())
