@@ -10,7 +10,7 @@ from cyclopts import Parameter
 
 from bot.cli.agents_file import AGENTS_PATH, with_section
 from bot.cli.checkout import clone_root, local_config
-from bot.cli.main import USAGE_ERROR
+from bot.cli.main import stopping
 from bot.cli.workflow import (
     action_address,
     agent_workflow_text,
@@ -21,6 +21,7 @@ from bot.cli.workflow import (
 from bot.rules.config import AGENT_WORKFLOW_PATH, CONFIG_PATH, WORKFLOW_PATH
 from bot.rules.findings import UsageError
 
+_stop = stopping("init")
 Flag = Annotated[bool, Parameter(negative=())]
 
 _EFFECTS = {WORKFLOW_PATH: "pull requests will be judged", AGENT_WORKFLOW_PATH: "`/tdd run` will work"}
@@ -78,11 +79,6 @@ def init(
         _stop(f"cannot use {error.filename}: {error.strerror}. Check that file.")
     except ValueError as error:
         _stop(str(error))
-
-
-def _stop(reason: str) -> None:
-    print(f"tddbot init: {reason}", file=sys.stderr)
-    sys.exit(USAGE_ERROR)
 
 
 def _workflow(server: str | None, no_server: bool, action: str | None) -> str:

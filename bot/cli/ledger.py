@@ -6,19 +6,20 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, NoReturn
+from typing import Annotated
 
 from cyclopts import App, Parameter
 from sqlalchemy import Connection
 from sqlalchemy.exc import SQLAlchemyError
 
-from bot.cli.main import USAGE_ERROR
+from bot.cli.main import stopping
 from bot.cli.store import NoLedger, existing_database
 from bot.ledger import directory, upkeep
 from bot.ledger.database import open_database
 from bot.rules.referee.proofs.report import count
 from bot.server.settings import BadSettings
 
+_stop = stopping("ledger")
 app = App(name="ledger", help="Verify, export, copy and purge the server's database.")
 
 
@@ -109,8 +110,3 @@ def _explained() -> Iterator[None]:
         _stop(str(error))
     except (SQLAlchemyError, ImportError, ValueError) as error:
         _stop(f"a database cannot be used. Check its path or URL.\n{error}")
-
-
-def _stop(message: str) -> NoReturn:
-    print(f"tddbot ledger: {message}", file=sys.stderr)
-    sys.exit(USAGE_ERROR)

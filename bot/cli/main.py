@@ -1,6 +1,8 @@
 """The entry point. Commands load when they are called, so that each pays only for its own imports."""
 
 import sys
+from collections.abc import Callable
+from typing import NoReturn
 
 from cyclopts import App, CycloptsError
 
@@ -16,6 +18,16 @@ app.command("bot.cli.probes:app", name="probes", help="Add, list and show blind 
 app.command("bot.cli.ledger:app", name="ledger", help="Verify, export, copy and purge the server's database.")
 app.command("bot.cli.doctor:doctor", name="doctor", help="Check tdd.toml and the model families.")
 app.command("bot.cli.serve:serve", name="serve", help="Run the GitHub App.")
+
+
+def stopping(command: str) -> Callable[[str], NoReturn]:
+    """How that command refuses what it cannot do."""
+
+    def stop(message: str) -> NoReturn:
+        print(f"tddbot {command}: {message}", file=sys.stderr)
+        sys.exit(USAGE_ERROR)
+
+    return stop
 
 
 def main() -> None:

@@ -3,12 +3,12 @@
 import json
 import sys
 from collections.abc import Mapping
-from typing import Annotated, NoReturn, get_args
+from typing import Annotated, get_args
 
 from cyclopts import App, Parameter
 from rich.table import Table
 
-from bot.cli.main import USAGE_ERROR
+from bot.cli.main import stopping
 from bot.cli.store import NoLedger, existing_database
 from bot.cli.terminal import console
 from bot.ledger import events
@@ -24,6 +24,7 @@ from bot.rules.probes.events import Spent
 from bot.rules.referee.fold import fold
 from bot.server.settings import BadSettings
 
+_stop = stopping("models")
 ROLES: tuple[Role, ...] = get_args(Role)
 AsJson = Annotated[bool, Parameter(name="--json", negative=())]
 
@@ -147,8 +148,3 @@ def _catalog() -> Catalog:
         return Catalog.from_settings()
     except BadModelSettings as error:
         _stop(f"some settings need mending, in the environment or .env. See docs/models.md.\n{error}")
-
-
-def _stop(message: str) -> NoReturn:
-    print(f"tddbot models: {message}", file=sys.stderr)
-    sys.exit(USAGE_ERROR)

@@ -4,12 +4,11 @@ import re
 import secrets
 import sys
 from pathlib import Path
-from typing import NoReturn
 
 from cyclopts import App
 
 from bot.cli.checkout import read_up_to
-from bot.cli.main import USAGE_ERROR
+from bot.cli.main import stopping
 from bot.cli.store import NoLedger, require_ledger
 from bot.cli.terminal import plain
 from bot.ledger import directory, vault
@@ -26,6 +25,7 @@ from bot.server.referee.book import Book
 from bot.server.services import Services
 from bot.server.settings import BadSettings, Settings, read_settings
 
+_stop = stopping("probes")
 _PULL = re.compile(r"(?:https?://[^/]+/)?([\w.-]+/[\w.-]+)(?:#|/pull/)(\d{1,9})(?:[/#?].*)?")
 
 app = App(name="probes", help="Add, list and show blind probes, on the server.")
@@ -149,8 +149,3 @@ def _book(pull: str) -> Book:
     if book is None or book.state.pull is None:
         _stop(f"the App has not seen {found[1]}#{found[2]}. Check the name, or comment `/tdd status` there.")
     return book
-
-
-def _stop(message: str) -> NoReturn:
-    print(f"tddbot probes: {message}", file=sys.stderr)
-    sys.exit(USAGE_ERROR)

@@ -3,27 +3,30 @@
 import signal
 import socket
 import sys
-from typing import Annotated, NoReturn
+from contextlib import suppress
+from typing import Annotated
 
 import structlog
 import uvicorn
 from cyclopts import Parameter, validators
 from sqlalchemy.exc import SQLAlchemyError
 
-from bot.cli.main import USAGE_ERROR
+from bot.cli.main import stopping
 from bot.github.client import BadProxy
 from bot.llm.catalog import Catalog
 from bot.llm.settings import BadModelSettings
 from bot.server.routes import application
 from bot.server.services import Services
-from bot.server.settings import BadSettings, Settings, read_settings
+from bot.server.settings import BadSettings, NoCredentials, Settings, SiteSettings, read_settings
+from bot.server.setup.pages import Setup
 from bot.server.worker import working
 
+_stop = stopping("serve")
 Port = Annotated[int, Parameter(validator=validators.Number(gte=1, lte=65535))]
 
 
 def serve(*, host: str = "127.0.0.1", port: Port = 3000) -> None:
-    """Run the GitHub App. Its settings come from the environment or .env.
+    """Run the GitHub App, or offer to register one. Its settings come from the environment or .env.
 
     Parameters
     ----------
@@ -32,10 +35,6 @@ def serve(*, host: str = "127.0.0.1", port: Port = 3000) -> None:
     port
         The port to listen on.
     """
-    try:
-        settings, models = read_settings(Settings), Catalog.from_settings()
-    except (BadSettings, BadModelSettings) as error:
-        _stop(f"some settings need mending, in the environment or .env. See docs/server.md.\n{error}")
     # Before any work starts, so that a second server on the same port touches nothing.
     try:
         listener = socket.create_server(
@@ -43,6 +42,12 @@ def serve(*, host: str = "127.0.0.1", port: Port = 3000) -> None:
         )
     except OSError as error:
         _stop(f"cannot listen on {host}:{port} ({error.strerror}). Choose another --host or --port.")
+    try:
+        models, settings = Catalog.from_settings(), _settings(listener, host)
+    except (BadSettings, BadModelSettings) as error:
+        _stop(f"some settings need mending, in the environment or .env. See docs/server.md.\n{error}")
+    except OSError as error:
+        _stop(f"cannot read {error.filename} ({error.strerror}). Run as the user who owns it.")
     try:
         services = Services.open(settings, models)
     except BadProxy as error:
@@ -60,9 +65,22 @@ def serve(*, host: str = "127.0.0.1", port: Port = 3000) -> None:
         uvicorn.Server(config).run([listener])
 
 
-def _stop(message: str) -> NoReturn:
-    print(f"tddbot serve: {message}", file=sys.stderr)
-    sys.exit(USAGE_ERROR)
+def _settings(listener: socket.socket, host: str) -> Settings:
+    """With no credentials, it serves the set-up pages until there are some."""
+    with suppress(NoCredentials):
+        return read_settings(Settings)
+    site = read_settings(SiteSettings)
+    setup = Setup(site, when_done=lambda: setattr(web, "should_exit", True))
+    web = uvicorn.Server(uvicorn.Config(setup.application, log_level="warning", lifespan="off"))
+    name = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    origin = site.public_url or f"http://{name}:{listener.getsockname()[1]}"
+    print("This server has no GitHub App. To register one, open this link, which works once:")
+    print(f"{origin}/setup?token={setup.token}")
+    print(
+        "For an App that exists, set TDDBOT_APP_ID, TDDBOT_PRIVATE_KEY and TDDBOT_WEBHOOK_SECRET.", flush=True
+    )
+    web.run([listener.dup()])
+    return read_settings(Settings)
 
 
 def _log_as_json() -> None:

@@ -8,7 +8,13 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import httpx
-from githubkit import AppAuthStrategy, AppInstallationAuthStrategy, GitHub, TokenAuthStrategy
+from githubkit import (
+    AppAuthStrategy,
+    AppInstallationAuthStrategy,
+    GitHub,
+    TokenAuthStrategy,
+    UnauthAuthStrategy,
+)
 from githubkit.auth import BaseAuthStrategy
 from githubkit.cache import MemCacheStrategy
 from githubkit.exception import RequestError, RequestFailed
@@ -150,16 +156,22 @@ def as_person(token: str, api_url: str) -> Api:
     return Api(TokenAuthStrategy(token), api_url, _SharedPool())
 
 
+def as_nobody(api_url: str) -> Api:
+    return Api(UnauthAuthStrategy(), api_url, _SharedPool())
+
+
+def web_url_of(api_url: str) -> str:
+    parts = urlsplit(api_url)
+    return f"{parts.scheme}://{parts.netloc if parts.path.strip('/') else parts.netloc.removeprefix('api.')}"
+
+
 class App:
     def __init__(self, app_id: int, private_key: str, api_url: str) -> None:
         self.id, self._key, self._url = app_id, private_key, api_url
         self._pool = _SharedPool()
         self._installed: dict[tuple[int, int | None], Api] = {}
         self.api = Api(AppAuthStrategy(app_id, private_key), api_url, self._pool)
-        parts = urlsplit(api_url)
-        self.web_url = (
-            f"{parts.scheme}://{parts.netloc if parts.path.strip('/') else parts.netloc.removeprefix('api.')}"
-        )
+        self.web_url = web_url_of(api_url)
 
     @cached_property
     def login(self) -> str:

@@ -1,12 +1,12 @@
 """The server's settings, from the environment or `.env`."""
 
 from pathlib import Path
-from typing import TypeVar
+from typing import Annotated, Any, TypeVar
 from urllib.parse import urlsplit
 
 from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
-from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic import AfterValidator, Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 from sqlalchemy import make_url
 from sqlalchemy.exc import ArgumentError
@@ -14,11 +14,29 @@ from sqlalchemy.exc import ArgumentError
 from bot.server.phones import read_phone_book
 
 PREFIX = "TDDBOT_"
+CREDENTIALS_FILE = "app.env"
+"""In the data folder. Set-up writes it."""
+_CREDENTIALS = {"app_id", "private_key", "webhook_secret"}
+_PUBLIC_URL = "where GitHub reaches this server, as in https://tddbot.example.com"
 _S = TypeVar("_S", bound="StoreSettings")
 
 
 class BadSettings(Exception):
     pass
+
+
+class NoCredentials(BadSettings):
+    """None of the three is set, so the App has yet to be registered."""
+
+
+def web_address(url: str) -> str:
+    parts = urlsplit(url.strip())
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.query or parts.username:
+        raise ValueError("not an http or https address")
+    return url.strip().rstrip("/")
+
+
+WebAddress = Annotated[str, AfterValidator(web_address)]
 
 
 class StoreSettings(BaseSettings):
@@ -56,15 +74,21 @@ class StoreSettings(BaseSettings):
         )
 
 
-class Settings(StoreSettings):
+class SiteSettings(StoreSettings):
+    """Enough to register the App."""
+
+    public_url: WebAddress | None = Field(default=None, description=_PUBLIC_URL)
+    github_api_url: WebAddress = Field(
+        default="https://api.github.com", description="https://HOST/api/v3 for Enterprise Server"
+    )
+
+
+class Settings(SiteSettings):
     app_id: int = Field(gt=0, description="the number at the top of the App's settings page")
     private_key: SecretStr = Field(description="the text of the App's .pem file")
     webhook_secret: SecretStr = Field(description="the secret of the App's webhook")
-    public_url: str = Field(description="where GitHub reaches this server, as in https://tddbot.example.com")
-    github_api_url: str = Field(
-        "https://api.github.com", description="https://HOST/api/v3 for Enterprise Server"
-    )
-    oidc_issuer: str | None = Field(None, description="the `iss` of your Actions runs' OIDC tokens")
+    public_url: WebAddress = Field(description=_PUBLIC_URL)
+    oidc_issuer: WebAddress | None = Field(None, description="the `iss` of your Actions runs' OIDC tokens")
     sweep_seconds: float = Field(120, ge=1, description="the seconds between looks for missed webhooks")
     daily_minutes: float = Field(
         1200, gt=0, description="the minutes a day in which models may work for one installation"
@@ -89,16 +113,6 @@ class Settings(StoreSettings):
             raise ValueError("not an RSA key in PEM form")
         return SecretStr(text)
 
-    @field_validator("public_url", "github_api_url", "oidc_issuer")
-    @classmethod
-    def _web_address(cls, url: str | None) -> str | None:
-        if url is None:
-            return None
-        parts = urlsplit(url.strip())
-        if parts.scheme not in ("http", "https") or not parts.hostname or parts.query or parts.username:
-            raise ValueError("not an http or https address")
-        return url.strip().rstrip("/")
-
     @field_validator("phones")
     @classmethod
     def _reachable_phones(cls, pairs: SecretStr) -> SecretStr:
@@ -113,11 +127,13 @@ class Settings(StoreSettings):
 def read_settings(kind: type[_S]) -> _S:
     """Raises BadSettings with a line for each fault. No value is quoted, since it may be a secret."""
     try:
-        return kind()
+        sources: dict[str, Any] = {"_env_file": (StoreSettings().data_dir / CREDENTIALS_FILE, ".env")}
+        return kind(**sources)
     except ValidationError as error:
         lines = []
         for fault in error.errors():
             name = str(fault["loc"][0])
             cause = "not set" if fault["type"] == "missing" else fault["msg"].removeprefix("Value error, ")
             lines.append(f"{PREFIX}{name.upper()}: {cause}. Set it to {kind.model_fields[name].description}.")
-        raise BadSettings("\n".join(lines)) from None
+        missing = {fault["loc"][0] for fault in error.errors() if fault["type"] == "missing"}
+        raise (NoCredentials if missing >= _CREDENTIALS else BadSettings)("\n".join(lines)) from None

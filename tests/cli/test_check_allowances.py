@@ -5,10 +5,6 @@ import pytest
 from tests.cli.project import DISCOUNT, PRICES, Project
 
 
-def checked(project):
-    return project.check()
-
-
 def kit(source, tests):
     header = "import pytest\nfrom shop import kit\n\n"
     return {"shop/kit.py": source, "tests/test_kit.py": header + tests}
@@ -35,7 +31,7 @@ HISTORY = (kit(FEE, FEE_TEST), kit(CAPPED, FEE_TEST + CAP_TEST), {"shop/kit.py":
 def test_an_exact_revert_is_listed(tmp_path):
     project = merged(tmp_path, *HISTORY).commit(kit(FEE + LATER, FEE_TEST))
 
-    found = checked(project)
+    found = project.check()
 
     assert found.verdict == "pass"
     assert project.git("rev-parse", "main^")[:7] in found.findings["reverted"]["message"]
@@ -50,7 +46,7 @@ def test_an_exact_revert_is_listed(tmp_path):
     ids=["with another edit", "of half a commit"],
 )
 def test_any_other_revert_is_asked_about(tmp_path, history, files):
-    assert "test_removed" in checked(merged(tmp_path, *history).commit(files)).stops
+    assert "test_removed" in merged(tmp_path, *history).commit(files).check().stops
 
 
 def table(name, function, rows):
@@ -77,7 +73,7 @@ def test_a_table_may_change_its_answers_in_a_new_test_but_not_drop_a_question(tm
     rewritten = f"ROWS = {[*kept, ('e&f', 'e&f')]}" + table("each_row", "slug", "ROWS")
     project = Project(tmp_path, PRICES | kit(SLUG, table("slug", "slug", ROWS)))
 
-    assert checked(project.commit(kit(PLAIN, rewritten))).stops == stops
+    assert project.commit(kit(PLAIN, rewritten)).check().stops == stops
 
 
 @pytest.mark.parametrize(("docs", "verdict"), [("Use `wordy_slug` for the old way.", "pass"), ("Hi.", "ask")])
@@ -89,7 +85,7 @@ def test_examples_may_follow_their_code_to_a_documented_function(tmp_path, docs,
     tests += "def test_runs():\n    assert kit.slug('h  i') == 'h-i'\n"
     project = Project(tmp_path, PRICES | kit(SLUG, table("slug", "slug", ROWS)))
 
-    assert checked(project.commit(kit(source, tests) | {"README.md": docs})).verdict == verdict
+    assert project.commit(kit(source, tests) | {"README.md": docs}).check().verdict == verdict
 
 
 @pytest.mark.parametrize(
@@ -99,7 +95,7 @@ def test_an_error_may_be_reworded_but_not_given_another_code(tmp_path, before, a
     source = "def take(shelf):\n    raise LookupError({!r})\n"
     project = Project(tmp_path, PRICES | {"shop/kit.py": source.format(before)})
 
-    assert checked(project.commit({"shop/kit.py": source.format(after)})).verdict == verdict
+    assert project.commit({"shop/kit.py": source.format(after)}).check().verdict == verdict
 
 
 @pytest.mark.parametrize(("exit_", "verdict"), [("raise ValueError({})", "pass"), ("return {}", "ask")])
@@ -110,7 +106,7 @@ def test_a_tested_function_need_not_be_driven_to_each_error(tmp_path, exit_, ver
     project = Project(tmp_path, PRICES | kit(FEE, FEE_TEST))
     source = f"def fee(cents):\n{guards}    return cents // 5\n"
 
-    assert checked(project.commit(kit(source, FEE_TEST.replace("= 25", "= 50")))).verdict == verdict
+    assert project.commit(kit(source, FEE_TEST.replace("= 25", "= 50"))).check().verdict == verdict
 
 
 @pytest.mark.parametrize(("steps", "verdict"), [(6, "pass"), (1, "ask")])
@@ -118,7 +114,7 @@ def test_one_loosely_checked_function_stops_only_a_small_change(tmp_path, steps,
     source = "def grown(n):\n" + "    n = n * 2\n" * steps + "    return n\ndef tag(n):\n    return f'#{n}'\n"
     tests = f"def test_kit():\n    assert kit.grown(3) == {3 * 2**steps}\n    assert kit.tag(3)\n"
 
-    assert checked(Project(tmp_path, PRICES).commit(kit(source, tests))).verdict == verdict
+    assert Project(tmp_path, PRICES).commit(kit(source, tests)).check().verdict == verdict
 
 
 @pytest.mark.parametrize(("expected", "stops"), [("False", set()), (None, {"test_weakened"})])
@@ -131,7 +127,7 @@ def test_set_up_may_follow_a_requirement_only_if_that_changes_openly(tmp_path, e
 
     project.commit(kit(source.replace("<=", "<"), fresh.format(9) + edge.format("False")))
 
-    assert checked(project).stops == stops
+    assert project.check().stops == stops
 
 
 def test_an_edit_that_the_proven_one_needs_is_not_blamed_for_a_difference(tmp_path):
@@ -141,7 +137,7 @@ def test_an_edit_that_the_proven_one_needs_is_not_blamed_for_a_difference(tmp_pa
 
     project.commit(kit(later, FEE_TEST + "def test_rate():\n    assert kit.rate() == 100\n"))
 
-    assert checked(project).verdict == "pass"
+    assert project.check().verdict == "pass"
 
 
 def test_an_unread_parameter_may_be_renamed(tmp_path):
@@ -150,7 +146,7 @@ def test_an_unread_parameter_may_be_renamed(tmp_path):
 
     project.commit(kit("def key(owner, n):\n    return -n\n", tests.format(-4)))
 
-    assert checked(project).verdict == "pass"
+    assert project.check().verdict == "pass"
 
 
 def test_this_platforms_arm_needs_a_test_like_any_other_code(tmp_path):
@@ -169,4 +165,4 @@ def test_this_platforms_arm_needs_a_test_like_any_other_code(tmp_path):
 
     project.commit({"shop/kit.py": source.format("except TypeError: return 7")})
 
-    assert checked(project).stops == {"untested_change"}
+    assert project.check().stops == {"untested_change"}

@@ -8,8 +8,8 @@ from markdown_it import MarkdownIt
 from bot.rules.config import CONFIG_PATH
 from tests.server.scene import AGENT, KNOWN, PASSES, Scene
 from tests.standin.models import GPT, Models, criteria_in, drafts, review, ruling
-from tests.standin.project import CONFIG, shop_files
-from tests.stories.jobs import edit, order_of, questions_of
+from tests.standin.project import CONFIG, SHOP, TEST_RECEIPT, shop_files
+from tests.stories.jobs import carry_out, edit, order_of, questions_of
 
 TWO = """\
 - {id: a, title: First, criteria: It adds}
@@ -20,6 +20,8 @@ CLAIM = "{id: notes, statement: Notes stay short., paths: notes.txt, command: ls
 
 
 def probe_for(criterion, text):
+    if text.startswith("shop."):
+        return criterion, f"import shop\n\n\ndef test_blind():\n    assert {text}\n"
     return criterion, text if "head=" in text else PASSES
 
 
@@ -67,6 +69,17 @@ class Road(Scene):
         self.propose(name, **job)
         self.pull.merge("bob")
         self.app.work()
+
+    def run_jobs(self):
+        """With the real runner."""
+        self.app.work()
+        while run := next((each for each in self.repo.runs if each.status != "completed"), None):
+            carry_out(run)
+            self.app.work()
+
+    def build(self, name, files):
+        self.pull = self.repo.open_pull(files, by=AGENT, body=f"Closes #{self.issue(name).number}")
+        self.run_jobs()
 
     @property
     def shown(self):
@@ -311,6 +324,44 @@ def test_the_agent_is_started_and_only_a_person_adds_to_its_work(road):
         road.repo.pulls[0].body.startswith(f"Closes #{road.issue('a').number}") and len(road.repo.pulls) == 1
     )
     assert "only a person" in road.tell("/tdd criterion add b Do more", AGENT)
+
+
+def test_a_merge_that_never_worked_is_reopened_until_what_broke_passes(road):
+    road.start("- {id: a, title: A, criteria: shop.double(0) == 0}\n", files={"rate.py": "RATE = 2\n"})
+    code = f"from rate import RATE\n\n\n{SHOP}\n\ndef double(cents):\n    return cents * RATE\n"
+    test = "import shop\n\n\ndef test_double():\n    assert [shop.double(4), shop.double(5)] == [8, 10]\n"
+    road.build("a", {"shop.py": code, "tests/test_double.py": test})
+    road.repo.push({"rate.py": "RATE = 3\n"})
+    road.pull.merge("bob")
+    road.repo.push({"shop.py": code + "# later\n"})
+    road.run_jobs()
+    assert road.state("a") == "done"
+
+    road.tell("/tdd sweep")
+    road.run_jobs()
+    assert "test_double` no longer passes" in questions_of(road.home)[0]
+    assert len(road.repo.pulls) == 1, "no later commit is to blame, so none is reverted"
+
+    road.build("a", edit())
+    road.pull.merge("bob")
+    road.run_jobs()
+    road.tell("/answer Q2 accept It is mended")
+    road.run_jobs()
+    assert "1 open criterion" in road.shown
+
+    road.repo.push({"rate.py": "RATE = 2\n"})
+    road.tell("/tdd sweep")
+    road.run_jobs()
+    assert "0 open criteria" in road.shown
+
+
+def test_a_claims_test_cannot_be_made_to_expect_something_else(road):
+    test = "tests/test_receipt.py::test_receipt_counts_the_items"
+    road.start(files={"claim.yml": f"id: words\nstatement: It says items.\npaths: shop.py\ntest: {test}\n"})
+    road.tell("/tdd claim declare claim.yml")
+    texts = {"shop.py": SHOP, "tests/test_receipt.py": TEST_RECEIPT}
+    road.build("a", {path: text.replace(' items"', ' things"') for path, text in texts.items()})
+    assert "This breaks the claim words" in road.status
 
 
 def test_progress_flags_a_stall(road):

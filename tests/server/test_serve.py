@@ -33,16 +33,17 @@ def given(monkeypatch, tmp_path):
     return lambda settings: [monkeypatch.setenv(f"TDDBOT_{name}", value) for name, value in settings.items()]
 
 
-def complaint(capsys, **options):
+def complaint(capsys, port=0):
     with pytest.raises(SystemExit) as stopped:
-        serve(**options)
+        serve(port=port)
     assert stopped.value.code == 2
     return capsys.readouterr().err
 
 
 def test_every_missing_setting_is_named_with_its_fix(given, capsys):
+    given({"APP_ID": "42"})
     said = complaint(capsys)
-    assert all(f"TDDBOT_{name}: not set. Set it to" in said for name in GOOD)
+    assert all(f"TDDBOT_{name}: not set. Set it to" in said for name in GOOD.keys() - {"APP_ID"})
 
 
 @pytest.mark.parametrize(
@@ -91,7 +92,7 @@ def test_a_database_or_proxy_that_cannot_be_used_is_explained(given, capsys, mon
     monkeypatch.delenv("https_proxy", raising=False)
     monkeypatch.setenv(name, value)
     Path("notes.txt").write_text("This is not a database.\n" * 100)
-    said = complaint(capsys, port=0)
+    said = complaint(capsys)
     assert name in said
     assert "hunter2" not in said
 

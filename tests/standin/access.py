@@ -35,6 +35,7 @@ class App:
     def __init__(self, manifest):
         self.permissions = {"metadata": "read"} | manifest["default_permissions"]
         self.events = manifest["default_events"]
+        self.codes = set()
         self.webhook_secret = secrets.token_hex(16)
         self.private_key = (
             rsa_key("app")
@@ -50,6 +51,16 @@ class App:
         if event in ("check_run", "check_suite") and allows(self.permissions, "checks", "write"):
             return True
         return event.startswith("installation") or event in self.events
+
+    def register(self, manifest):
+        """Confirm on GitHub's page for a manifest. Returns the code that its redirect carries."""
+        assert (
+            manifest["url"]
+            and manifest["hook_attributes"]["url"]
+            and manifest["default_events"] == self.events
+        )
+        self.codes.add(code := secrets.token_hex(20))
+        return code
 
     def verify(self, token):
         required = {"require": ["iat", "exp", "iss"]}

@@ -94,6 +94,8 @@ def test_every_route_answers_as_described(github, repo, as_app, http):
     ):
         http.get(path)
     as_app.post(f"/app/hook/deliveries/{delivery}/attempts")
+    github.app.codes.add("code")
+    http.post(f"{github.api_url}/app-manifests/code/conversions")
     http.patch(f"check-runs/{check}", json={"conclusion": "success"})
     http.patch(f"issues/comments/{comment}", json={"body": "Hello again"})
     http.post(f"issues/comments/{comment}/reactions", json={"content": "eyes"})

@@ -1,7 +1,13 @@
 """The stories of `script/tour` that need a server of their own."""
 
 from tests.programs import needs
-from tests.stories import agent, plan, probes, roadmap, tour
+from tests.stories import agent, plan, probes, roadmap, set_up, tour
+
+
+@needs("bwrap")
+def test_a_server_with_no_credentials_gets_to_a_green_gate(tmp_path, capsys):
+    tour.play(set_up, tmp_path)
+    assert "The story ended as told." in capsys.readouterr().out
 
 
 @needs("bwrap", "ntfy")

@@ -9,9 +9,16 @@ from pathlib import Path
 from tests.standin.github import GitHub
 from tests.standin.project import NO_SANDBOX, sandbox_works, shop_files
 from tests.standin.server import Server
-from tests.stories import agent, first_pr, plan, probes, roadmap
+from tests.stories import agent, first_pr, plan, probes, roadmap, set_up
 
-STORIES = {"first-pr": first_pr, "plan": plan, "probes": probes, "agent": agent, "roadmap": roadmap}
+STORIES = {
+    "first-pr": first_pr,
+    "plan": plan,
+    "probes": probes,
+    "agent": agent,
+    "roadmap": roadmap,
+    "setup": set_up,
+}
 
 
 def play(story, folder):

@@ -2,7 +2,7 @@
 
 from tests.standin import shapes
 from tests.standin.access import Grant, allows
-from tests.standin.api.routing import APP, INSTALLATION, by_id, route
+from tests.standin.api.routing import ANYONE, APP, INSTALLATION, by_id, route
 from tests.standin.records import timestamp
 from tests.standin.web import Refusal, Response
 
@@ -10,6 +10,21 @@ from tests.standin.web import Refusal, Response
 @route("apps/get-authenticated", "GET /app", APP)
 def get_app(call):
     return shapes.app(call.github, call.github.app.slug)
+
+
+@route("apps/create-from-manifest", "POST /app-manifests/{code}/conversions", ANYONE)
+def create_from_manifest(call, code):
+    app = call.github.app
+    if code not in app.codes:
+        raise Refusal
+    app.codes.remove(code)
+    keys = {
+        "pem": app.private_key,
+        "webhook_secret": app.webhook_secret,
+        "client_id": "Iv1",
+        "client_secret": "0",
+    }
+    return Response(201, shapes.app(call.github, app.slug) | keys)
 
 
 @route("apps/list-installations", "GET /app/installations", APP)

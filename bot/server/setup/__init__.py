@@ -1,0 +1,1 @@
+"""Registering the App, for a server that has no credentials yet."""
