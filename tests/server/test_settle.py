@@ -1,13 +1,16 @@
 """What depends on the clock, or on exactly what happens between two settles."""
 
+import time
+
 import pytest
 from structlog.testing import capture_logs
 
 from bot.cli.workflow import standalone_workflow_text
 from bot.rules.config import WORKFLOW_PATH
 from bot.rules.referee import trials
+from bot.rules.units import Unit
 from bot.server.referee.publish import SHORTEST_RETENTION_SECONDS
-from bot.server.settle import MAX_FAILURES, MAX_PAUSE_SECONDS
+from bot.server.settle import MAX_FAILURES, MAX_PAUSE_SECONDS, settle
 from tests.standin.project import shop_files
 from tests.stories.jobs import edit, order_of, play, status_of
 
@@ -23,6 +26,21 @@ def judged(app, repo, change):
     play(run, change)
     app.work()
     return pull
+
+
+@pytest.mark.parametrize(("went_through", "ends_as"), [(True, "success"), (False, "failure")])
+def test_a_waiver_counts_if_the_gate_was_showing_though_its_write_seemed_to_fail(
+    app, repo, went_through, ends_as
+):
+    pull, run = opened(app, repo)
+    repo.fail_next("checks/update", 502, after=went_through, when=lambda call: call.body.get("conclusion"))
+    play(run, "skip")
+    app.github.wait_until(lambda: app.github.courier.idle)
+    settle(app.services, Unit.pull(repo.id, pull.number))
+    time.sleep(1)  # a comment's time is in whole seconds
+    pull.comment("bob", "/tdd waive test_silenced it hangs")
+    app.work(after=60)
+    assert pull.gate().conclusion == ends_as
 
 
 def test_a_secondary_rate_limit_pauses_its_installation_for_a_minute_and_no_other(app, repo):

@@ -16,7 +16,7 @@ from bot.rules.pull.decide import Facts, decide, may_start_agent, paths_to_read,
 from bot.rules.pull.paging import next_due
 from bot.rules.pull.standing import standing
 from bot.rules.records import Signal
-from bot.rules.referee.events import Pull, Shown
+from bot.rules.referee.events import Pull
 from bot.rules.referee.fold import State
 from bot.rules.signals import (
     BranchMoved,
@@ -37,6 +37,7 @@ from bot.server.referee import observe
 from bot.server.referee.book import Book
 from bot.server.referee.publish import Publisher
 from bot.server.referee.rounds import Rounds
+from bot.server.referee.showing import recall_attempt, show_gate
 from bot.server.roadmap.members import memberships, tell_roadmaps
 from bot.server.services import Services
 
@@ -98,6 +99,7 @@ def _attend(book: Book, repo: Repo, pull: Pull, signals: Sequence[Signal], sourc
     def take_turn(facts: Facts) -> None:
         book.turn(lambda turn: decide(turn, facts, book.new_job))
 
+    recall_attempt(publisher)
     take_turn(facts)
     rounds.act(lambda: take_turn(Facts(pull, sources=sources)))
     now = standing(book.state, pull)
@@ -137,14 +139,9 @@ def _file(repo: Repo, path: str, pull: Pull) -> bytes | None:
 
 
 def _show(publisher: Publisher, pull: Pull, tampered: set[int], rounds: Rounds) -> None:
-    book, since = publisher.book, publisher.book.services.clock()
-    view, trial = View(book.state, pull, publisher.repo.url), book.state.trial
+    view = View(publisher.book.state, pull, publisher.repo.url)
     with rounds.noting():
-        if pull.open:
-            publisher.checks(pull.head, pull.check_name)
-        keys = tuple(found.key for found in view.now.raised if found.key not in book.state.shown_at)
-        if trial and trial.judgement and (trial.shown_at is None or keys):
-            book.turn(lambda turn: turn.record(Shown(job=trial.job, since=since, keys=keys)))
+        show_gate(publisher, view, pull)
     if not pull.queue:
         with rounds.noting():
             publisher.comments(view, tampered)
