@@ -3,21 +3,17 @@
 import json
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import App, Parameter
 from sqlalchemy import Connection
-from sqlalchemy.exc import SQLAlchemyError
 
 from bot.cli.main import stopping
-from bot.cli.store import NoLedger, existing_database
+from bot.cli.store import existing_database, explained
 from bot.ledger import directory, upkeep
 from bot.ledger.database import open_database
 from bot.rules.referee.proofs.report import count
-from bot.server.settings import BadSettings
 
 _stop = stopping("ledger")
 app = App(name="ledger", help="Verify, export, copy and purge the server's database.")
@@ -26,7 +22,7 @@ app = App(name="ledger", help="Verify, export, copy and purge the server's datab
 @app.command
 def verify() -> None:
     """Check every ledger's chain of hashes, and every text in the vault."""
-    with _explained(), upkeep.snapshot(existing_database()) as db:
+    with explained(_stop), upkeep.snapshot(existing_database()) as db:
         _stop_if_damaged(db)
         print(f"{count(len(upkeep.units_in(db)), 'ledger')} and the vault are whole.")
 
@@ -40,7 +36,7 @@ def export(repository: str | None = None, /) -> None:
     repository
         Only those of this one, given as OWNER/NAME or by its id.
     """
-    with _explained(), upkeep.snapshot(existing_database()) as db:
+    with explained(_stop), upkeep.snapshot(existing_database()) as db:
         wanted = _id_of(db, repository) if repository else None
         for unit in (unit for unit in upkeep.units_in(db) if wanted in (None, unit.repository)):
             home = directory.home_of(db, unit.repository)
@@ -59,7 +55,11 @@ def copy(to: str, /) -> None:
     """
     os.umask(0o077)  # a copy holds the probes
     url = to if "://" in to else f"sqlite:///{Path(to).resolve()}"
-    with _explained(), upkeep.snapshot(existing_database()) as source, open_database(url).begin() as target:
+    with (
+        explained(_stop),
+        upkeep.snapshot(existing_database()) as source,
+        open_database(url).begin() as target,
+    ):
         try:
             copied = upkeep.copy(source, target)
         except upkeep.Occupied:
@@ -79,7 +79,7 @@ def purge(repository: str, /, *, yes: Annotated[bool, Parameter(negative=())] = 
     yes
         Do it. Without this, it only counts.
     """
-    with _explained(), existing_database().connect() as db:
+    with explained(_stop), existing_database().connect() as db:
         if home := directory.home_of(db, chosen := _id_of(db, repository)):
             _stop(f"the App is installed on {home.name}. Uninstall it there, and then purge {home.id}.")
         rows = count(upkeep.purge(db, chosen), "row")
@@ -100,13 +100,3 @@ def _id_of(db: Connection, given: str) -> int:
 def _stop_if_damaged(db: Connection) -> None:
     if faults := list(upkeep.faults(db)):
         sys.exit("\n".join(faults))
-
-
-@contextmanager
-def _explained() -> Iterator[None]:
-    try:
-        yield
-    except (BadSettings, NoLedger) as error:
-        _stop(str(error))
-    except (SQLAlchemyError, ImportError, ValueError) as error:
-        _stop(f"a database cannot be used. Check its path or URL.\n{error}")

@@ -9,9 +9,9 @@ from cyclopts import App
 
 from bot.cli.checkout import read_up_to
 from bot.cli.main import stopping
-from bot.cli.store import NoLedger, require_ledger
+from bot.cli.store import NoLedger, explained, pull_named, require_ledger
 from bot.cli.terminal import plain
-from bot.ledger import directory, vault
+from bot.ledger import vault
 from bot.llm.catalog import Catalog
 from bot.llm.settings import BadModelSettings
 from bot.rules.plan.reading import plan_path
@@ -20,13 +20,11 @@ from bot.rules.probes.events import MAINTAINER, CriteriaFrozen, Retired, Sealed,
 from bot.rules.probes.fold import Probing
 from bot.rules.probes.jobs import MAX_PROBE_CHARACTERS
 from bot.rules.referee.fold import Turn
-from bot.rules.units import Unit
 from bot.server.referee.book import Book
 from bot.server.services import Services
 from bot.server.settings import BadSettings, Settings, read_settings
 
 _stop = stopping("probes")
-_PULL = re.compile(r"(?:https?://[^/]+/)?([\w.-]+/[\w.-]+)(?:#|/pull/)(\d{1,9})(?:[/#?].*)?")
 
 app = App(name="probes", help="Add, list and show blind probes, on the server.")
 
@@ -136,16 +134,11 @@ def _read(file: Path) -> str:
 
 
 def _book(pull: str) -> Book:
-    if not (found := _PULL.fullmatch(pull.strip())):
-        _stop("name the pull request as OWNER/REPO#NUMBER, or by its URL.")
     try:
         require_ledger(settings := read_settings(Settings))
         services = Services.open(settings, Catalog.from_settings())
     except (BadSettings, BadModelSettings, NoLedger) as error:
         _stop(f"this needs the server's settings, in the environment or .env.\n{error}")
-    with services.transaction() as db:
-        home = directory.named(db, found[1])
-    book = Book.open(services, Unit.pull(home.id, int(found[2]))) if home else None
-    if book is None or book.state.pull is None:
-        _stop(f"the App has not seen {found[1]}#{found[2]}. Check the name, or comment `/tdd status` there.")
-    return book
+    with explained(_stop), services.transaction() as db:
+        unit = pull_named(db, pull)
+    return Book.open(services, unit)

@@ -19,6 +19,11 @@ def home_of(connection: Connection, repository: int) -> Home | None:
     return Home(row.id, row.installation, row.name) if row else None
 
 
+def homes(connection: Connection) -> list[Home]:
+    rows = connection.execute(select(repositories).order_by(repositories.c.name))
+    return [Home(row.id, row.installation, row.name) for row in rows]
+
+
 def named(connection: Connection, name: str) -> Home | None:
     found = select(repositories.c.id).where(func.lower(repositories.c.name) == name.lower())
     repository = connection.scalar(found.order_by(repositories.c.seen_at.desc()))

@@ -1,0 +1,46 @@
+"""`tddbot fleet` and `tddbot log`, on a running server's ledger."""
+
+import json
+
+import pytest
+
+from bot.cli.main import app as tddbot
+from tests.stories.jobs import edit, play
+
+
+@pytest.fixture
+def run(app, repo, monkeypatch, capsys):
+    monkeypatch.setenv("TDDBOT_DATA_DIR", str(app.services.settings.data_dir))
+    for change in ("feature", "removal", "skip"):
+        pull = repo.open_pull(edit())
+        app.work()
+        play(repo.next_run(), change)
+    app.work()
+    pull.comment("bob", "/tdd waive test_silenced it \x1b[2Jhangs")
+    app.work()
+    pull.close()
+    app.work()
+
+    def run(*arguments):
+        capsys.readouterr()
+        with pytest.raises(SystemExit):
+            tddbot(list(arguments))
+        return "".join(capsys.readouterr())
+
+    return run
+
+
+def test_the_fleet_has_the_open_ones_with_questions_first(run):
+    assert run("fleet").splitlines() == [
+        "ask         acme/shop#2  Waiting for an answer to Q1",
+        "pass        acme/shop#1  Passed",
+    ]
+    assert [row["questions"] for row in json.loads(run("fleet", "--json"))["pulls"]] == [["Q1"], []]
+
+
+def test_the_log_tells_verdicts_and_decisions_as_plain_text(run):
+    verdict, waiver = run("log", "https://github.com/Acme/shop/pull/3/files").splitlines()
+    assert "fail (`test_silenced`)" in verdict and "bob waived" in waiver and "\x1b" not in waiver
+    assert len(json.loads(run("log", "acme/shop#3", "--json"))["entries"]) == 2
+    assert "has not seen acme/shop#9" in run("log", "acme/shop#9")
+    assert "OWNER/REPO#NUMBER" in run("log", "9")
