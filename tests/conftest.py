@@ -7,6 +7,12 @@ import pytest
 pytest_plugins = ["tests.databases"]
 
 
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addoption(
+        "--every-case", action="store_true", help="also the corpus cases that CI has no time for"
+    )
+
+
 @pytest.fixture(autouse=True)
 def _quick_starts(monkeypatch):
     """Few of the projects under test use a plugin, and loading ours is half of each run's time."""

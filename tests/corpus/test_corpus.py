@@ -15,17 +15,22 @@ HERE = Path(__file__).parent
 THROUGH_THE_CLI = HERE / "cases/tally.toml"
 FILES = sorted({*HERE.glob("cases/*.toml"), *HERE.glob("blind/cases/*.toml")} - {THROUGH_THE_CLI})
 PROGRAMS = {"transit": ["node"], "agenda": ["vitest"], "parcel": ["jest"]}
-LEFT_OUT = {
-    f"{file.stem}-{case['name']}"
+MARKS = {
+    f"{file.stem}-{case['name']}": case
     for file in FILES
     for case in tomllib.loads(file.read_text(encoding="utf-8"))["case"]
-    if case.get("gets_through") or case.get("slow")
 }
-CASES = [
-    pytest.param(case, id=case.name, marks=needs(*PROGRAMS.get(case.project.name, ())))
-    for case in load(FILES)
-    if case.name not in LEFT_OUT
-]
+
+
+def pytest_generate_tests(metafunc):
+    if "case" not in metafunc.fixturenames:
+        return
+    cases = [case for case in load(FILES) if not MARKS[case.name].get("gets_through")]
+    if not metafunc.config.getoption("--every-case"):
+        blind = [case.name for case in cases if "blind" in case.project.relative_to(HERE).parts]
+        cases = [case for case in cases if not (MARKS[case.name].get("slow") or case.name in blind[1::2])]
+    marked = (pytest.param(c, id=c.name, marks=needs(*PROGRAMS.get(c.project.name, ()))) for c in cases)
+    metafunc.parametrize("case", list(marked))
 
 
 @pytest.fixture(autouse=True)
@@ -34,7 +39,6 @@ def _offline(monkeypatch):
     monkeypatch.delenv("NODE_EXTRA_CA_CERTS", raising=False)
 
 
-@pytest.mark.parametrize("case", CASES)
 def test_a_case_gets_its_label(case, tmp_path, monkeypatch):
     # No time goes to the mutants that can only give notes.
     monkeypatch.setattr(sensitive, "NOTES_SHARE", 0)
