@@ -2,17 +2,13 @@
 
 import base64
 import json
-import os
-import subprocess
-import sys
 from dataclasses import dataclass
-from pathlib import Path
 
 from bot.rules.agent.jobs import AgentOrder, AgentReport
 from bot.rules.config import parse_config
 from bot.rules.model_names import AgentName
-from tests.runner.job.clones import commit, git, write
-from tests.runner.probes.desk import serving
+from tests.runner.job.clones import commit, git
+from tests.runner.job.supervising import supervise
 
 KEY = "sk-made-up-" + "4f9Qz7" * 14
 SHOP = {
@@ -62,24 +58,7 @@ def agent_job(folder, agent, toml, *, base=SHOP, head=None, variables=None, prom
         reply = order.model_dump_json() if path == "/jobs/agent-1/claim" else json.dumps({"value": "token"})
         return 200, reply.encode()
 
-    with serving(answer) as port:
-        environment = {
-            "PATH": os.environ["PATH"],
-            "RUSTUP_HOME": os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup")),
-            **{name: str(write(folder / name.lower(), {})) for name in ("HOME", "RUNNER_TEMP")},
-            "GITHUB_SERVER_URL": (folder / "github").as_uri(),
-            "GITHUB_REPOSITORY": "acme/shop",
-            "TDDBOT_JOB": "agent-1",
-            "TDDBOT_SERVER": f"http://127.0.0.1:{port}",
-            "TDDBOT_TOKEN": "the-github-token",
-            "ACTIONS_ID_TOKEN_REQUEST_URL": f"http://127.0.0.1:{port}/identity?version=2",
-            "ACTIONS_ID_TOKEN_REQUEST_TOKEN": "the-request-token",
-            **(variables or {}),
-        }
-        argv = [sys.executable, "-m", "bot.runner.job"]
-        done = subprocess.run(
-            argv, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-        )
+    done = supervise(folder, "agent-1", answer, variables)
     job.log, job.exit_code = done.stdout, done.returncode
     return job
 

@@ -4,7 +4,8 @@ import subprocess
 
 from bot.rules.job_problems import PROBES_CRASHED
 from tests.programs import needs
-from tests.runner.probes.desk import NO_INSTALL, bundle_of, probe_job, serving
+from tests.runner.job.supervising import serving
+from tests.runner.probes.desk import NO_INSTALL, bundle_of, probe_job
 
 pytestmark = needs("bwrap")
 
