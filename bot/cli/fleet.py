@@ -2,12 +2,10 @@
 
 import json
 from datetime import UTC, datetime
-from typing import Annotated
 
-from cyclopts import Parameter
 from sqlalchemy import Connection
 
-from bot.cli.main import stopping
+from bot.cli.main import AsJson, stopping
 from bot.cli.store import existing_database, explained, pull_named
 from bot.cli.terminal import plain
 from bot.ledger import directory, events
@@ -15,8 +13,6 @@ from bot.rules.pull.history import history
 from bot.rules.pull.standing import standing
 from bot.rules.referee.fold import fold
 from bot.rules.units import Home, Unit
-
-AsJson = Annotated[bool, Parameter(name="--json", negative=())]
 
 
 def fleet(*, as_json: AsJson = False) -> None:

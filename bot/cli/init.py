@@ -4,13 +4,10 @@ import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
-
-from cyclopts import Parameter
 
 from bot.cli.agents_file import AGENTS_PATH, with_section
 from bot.cli.checkout import clone_root, local_config
-from bot.cli.main import stopping
+from bot.cli.main import Flag, stopping
 from bot.cli.workflow import (
     action_address,
     agent_workflow_text,
@@ -22,7 +19,6 @@ from bot.rules.config import AGENT_WORKFLOW_PATH, CONFIG_PATH, WORKFLOW_PATH
 from bot.rules.findings import UsageError
 
 _stop = stopping("init")
-Flag = Annotated[bool, Parameter(negative=())]
 
 _EFFECTS = {WORKFLOW_PATH: "pull requests will be judged", AGENT_WORKFLOW_PATH: "`/tdd run` will work"}
 

@@ -4,12 +4,11 @@ import json
 import os
 import sys
 from pathlib import Path
-from typing import Annotated
 
-from cyclopts import App, Parameter
+from cyclopts import App
 from sqlalchemy import Connection
 
-from bot.cli.main import stopping
+from bot.cli.main import Flag, stopping
 from bot.cli.store import existing_database, explained
 from bot.ledger import directory, upkeep
 from bot.ledger.database import open_database
@@ -69,7 +68,7 @@ def copy(to: str, /) -> None:
 
 
 @app.command
-def purge(repository: str, /, *, yes: Annotated[bool, Parameter(negative=())] = False) -> None:
+def purge(repository: str, /, *, yes: Flag = False) -> None:
     """Delete all that is stored of a repository, once the App has been uninstalled there.
 
     Parameters

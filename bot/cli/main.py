@@ -2,11 +2,13 @@
 
 import sys
 from collections.abc import Callable
-from typing import NoReturn
+from typing import Annotated, NoReturn
 
-from cyclopts import App, CycloptsError
+from cyclopts import App, CycloptsError, Parameter
 
 USAGE_ERROR = 2
+Flag = Annotated[bool, Parameter(negative=())]
+AsJson = Annotated[bool, Parameter(name="--json", negative=())]
 
 app = App(name="tddbot", help="Prove that a change's tests failed before it, pass after it, and are intact.")
 app.command("bot.cli.check:check", name="check", help="Judge this clone's changes against a base.")

@@ -3,12 +3,12 @@
 import json
 import sys
 from collections.abc import Mapping
-from typing import Annotated, get_args
+from typing import get_args
 
-from cyclopts import App, Parameter
+from cyclopts import App
 from rich.table import Table
 
-from bot.cli.main import stopping
+from bot.cli.main import AsJson, stopping
 from bot.cli.store import NoLedger, existing_database
 from bot.cli.terminal import console
 from bot.ledger import events
@@ -26,7 +26,6 @@ from bot.server.settings import BadSettings
 
 _stop = stopping("models")
 ROLES: tuple[Role, ...] = get_args(Role)
-AsJson = Annotated[bool, Parameter(name="--json", negative=())]
 
 app = App(name="models", help="List the models that can write and judge probes.")
 

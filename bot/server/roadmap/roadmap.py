@@ -130,7 +130,8 @@ def _screen(book: Book, sites: Sites, news: Sequence[decide.News]) -> None:
     names |= {each.milestone for each in news if not isinstance(each, events.Tracked)}
     before = {steps[name].site.id: steps[name].site for name in names if name in steps}
     changed = [events.Screened(site=now) for site in before.values() if (now := sites.again(site.id)) != site]
-    book.turn(lambda turn: turn.record(*changed))
+    if changed:
+        book.turn(lambda turn: turn.record(*changed))
 
 
 def _next_tick(book: Book, config: Config) -> float:
