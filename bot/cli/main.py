@@ -19,8 +19,9 @@ app.command("bot.cli.models:app", name="models", help="List the models that can 
 app.command("bot.cli.probes:app", name="probes", help="Add, list and show blind probes, on the server.")
 app.command("bot.cli.fleet:fleet", name="fleet", help="List the open pull requests, on the server.")
 app.command("bot.cli.fleet:log", name="log", help="Show a pull request's ledger, on the server.")
+app.command("bot.cli.metrics:metrics", name="metrics", help="Sum up findings, canary and spend, on the server.")
 app.command("bot.cli.ledger:app", name="ledger", help="Verify, export, copy and purge the server's database.")
-app.command("bot.cli.doctor:doctor", name="doctor", help="Check tdd.toml and the model families.")
+app.command("bot.cli.doctor:doctor", name="doctor", help="Check the set-up, and give each fault's fix.")
 app.command("bot.cli.serve:serve", name="serve", help="Run the GitHub App.")
 
 

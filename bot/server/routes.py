@@ -18,7 +18,7 @@ from bot.github.oidc import BadToken
 from bot.ledger import inbox
 from bot.rules.jobs import MAX_REPORT_BYTES
 from bot.rules.referee.trials import Foreign, Identity, Unwanted
-from bot.server import metrics
+from bot.server import dashboard, metrics
 from bot.server.intake import Intake
 from bot.server.referee import jobs
 from bot.server.services import Services
@@ -56,6 +56,7 @@ def application(services: Services) -> Starlette:
             _post("report", "/jobs/{job}/report", partial(_report, services)),
             Route("/healthz", partial(_health, services)),
             Route("/metrics", partial(_metrics, services)),
+            *dashboard.routes(services),
         ]
     )
 

@@ -1,6 +1,6 @@
 """The REST API. Importing a module of routes registers them."""
 
-from tests.standin.api import actions, apps, checks, comments, issues, pulls, repos, writes
+from tests.standin.api import actions, administration, apps, checks, comments, issues, pulls, repos, users, writes
 from tests.standin.api.gateway import PREFIX, respond
 from tests.standin.api.routing import ROUTES
 
@@ -8,6 +8,7 @@ __all__ = [
     "PREFIX",
     "ROUTES",
     "actions",
+    "administration",
     "apps",
     "checks",
     "comments",
@@ -15,5 +16,6 @@ __all__ = [
     "pulls",
     "repos",
     "respond",
+    "users",
     "writes",
 ]

@@ -1,0 +1,1 @@
+"""Signing in, and what a signed-in person may ask for."""
