@@ -9,12 +9,13 @@ from typing import NoReturn
 from sqlalchemy import Connection, Engine, make_url
 from sqlalchemy.exc import SQLAlchemyError
 
-from bot.ledger import directory, events
+from bot.ledger import directory, events, overview
 from bot.ledger.database import open_database
+from bot.rules.referee.fold import State
 from bot.rules.units import Unit
 from bot.server.settings import BadSettings, StoreSettings, read_settings
 
-_PULL = re.compile(r"(?:https?://[^/]+/)?([\w.-]+/[\w.-]+)(?:#|/pull/)(\d{1,9})(?:[/#?].*)?")
+_NAME = re.compile(r"(?:https?://[^/]+/)?([\w.-]+/[\w.-]+)(?:#|/pull/|/issues/)(\d{1,9})(?:[/#?].*)?")
 
 
 class NoSuchPull(Exception):
@@ -38,14 +39,31 @@ def existing_database() -> Engine:
 
 
 def pull_named(db: Connection, name: str) -> Unit:
-    if not (found := _PULL.fullmatch(name.strip())):
-        raise NoSuchPull("name the pull request as OWNER/REPO#NUMBER, or by its URL.")
-    home = directory.named(db, found[1])
-    if home is None or directory.summary_of(db, unit := Unit.pull(home.id, int(found[2]))) is None:
-        raise NoSuchPull(
-            f"the App has not seen {found[1]}#{found[2]}. Check the name, or comment `/tdd status` there."
-        )
+    unit, _ = unit_named(db, name)
+    if unit.kind != "pull":
+        raise NoSuchPull(f"{name} is an issue. Name a pull request.")
     return unit
+
+
+def unit_named(db: Connection, name: str) -> tuple[Unit, State]:
+    """A pull request, a roadmap or a milestone."""
+    if not (named := _NAME.fullmatch(name.strip())):
+        raise NoSuchPull("name it as OWNER/REPO#NUMBER, or by its URL.")
+    home = directory.named(db, named[1])
+    if home is None or (found := overview.numbered(db, home.id, int(named[2]))) is None:
+        raise NoSuchPull(
+            f"the App has not seen {named[1]}#{named[2]}. Check the name, or comment `/tdd status` there."
+        )
+    return found[0].unit, found[1]
+
+
+def names_of(db: Connection, only: str | None) -> dict[int, str]:
+    """Of every repository, or of the one with this name, by id."""
+    if only is None:
+        return {home.id: home.name for home in directory.homes(db)}
+    if (home := directory.named(db, only)) is None:
+        raise NoSuchPull(f"the App is not installed on {only}. Name a repository as OWNER/REPO.")
+    return {home.id: home.name}
 
 
 @contextmanager

@@ -57,7 +57,7 @@ class Tampered(Signal):
 
 
 class Said(Signal):
-    """A comment or a review, or a button that stands for a comment."""
+    """A comment or a review, or a button or a form that stands for a comment."""
 
     id: str
     actor: Actor
@@ -67,7 +67,9 @@ class Said(Signal):
     in_review: bool = False
     """A review or a comment in one of its threads, of which GitHub does not say whether an App wrote it."""
     head: str | None = None
-    """The commit whose check held the button."""
+    """The commit whose check held the button, or that the dashboard showed."""
+    on_page: int | None = None
+    """The question that it answers, if it comes from the dashboard."""
 
 
 class Enqueued(Signal):

@@ -16,6 +16,8 @@ from bot.server.phones import read_phone_book
 PREFIX = "TDDBOT_"
 CREDENTIALS_FILE = "app.env"
 """In the data folder. Set-up writes it."""
+CALLBACK_PATH = "/sign-in/done"
+"""Where GitHub sends people back to the dashboard."""
 _CREDENTIALS = {"app_id", "private_key", "webhook_secret"}
 _PUBLIC_URL = "where GitHub reaches this server, as in https://tddbot.example.com"
 _S = TypeVar("_S", bound="StoreSettings")
@@ -88,6 +90,8 @@ class Settings(SiteSettings):
     private_key: SecretStr = Field(description="the text of the App's .pem file")
     webhook_secret: SecretStr = Field(description="the secret of the App's webhook")
     public_url: WebAddress = Field(description=_PUBLIC_URL)
+    client_id: str | None = Field(None, description="the Client ID on the App's settings page")
+    client_secret: SecretStr | None = Field(None, description="a client secret from the App's settings page")
     oidc_issuer: WebAddress | None = Field(None, description="the `iss` of your Actions runs' OIDC tokens")
     sweep_seconds: float = Field(120, ge=1, description="the seconds between looks for missed webhooks")
     daily_minutes: float = Field(

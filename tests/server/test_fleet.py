@@ -35,12 +35,18 @@ def test_the_fleet_has_the_open_ones_with_questions_first(run):
         "ask         acme/shop#2  Waiting for an answer to Q1",
         "pass        acme/shop#1  Passed",
     ]
-    assert [row["questions"] for row in json.loads(run("fleet", "--json"))["pulls"]] == [["Q1"], []]
+    units = json.loads(run("fleet", "acme/shop", "--json"))["units"]
+    assert [[question["id"] for question in row["questions"]] for row in units] == [["Q1"], []]
+    assert "not installed on acme/none" in run("fleet", "acme/none")
 
 
 def test_the_log_tells_verdicts_and_decisions_as_plain_text(run):
-    verdict, waiver = run("log", "https://github.com/Acme/shop/pull/3/files").splitlines()
+    push, verdict, waiver, end = run("log", "https://github.com/Acme/shop/pull/3/files").splitlines()
     assert "fail (`test_silenced`)" in verdict and "bob waived" in waiver and "\x1b" not in waiver
-    assert len(json.loads(run("log", "acme/shop#3", "--json"))["entries"]) == 2
+    assert (
+        len(json.loads(run("log", "acme/shop#3", "--json"))["entries"]) == 4
+        and "Commit" in push
+        and "Closed" in end
+    )
     assert "has not seen acme/shop#9" in run("log", "acme/shop#9")
     assert "OWNER/REPO#NUMBER" in run("log", "9")

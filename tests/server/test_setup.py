@@ -7,6 +7,7 @@ from starlette.testclient import TestClient
 
 from bot.server.settings import Settings, SiteSettings, read_settings
 from bot.server.setup.pages import Setup
+from tests.standin.access import App
 from tests.standin.github import GitHub
 from tests.stories.set_up import sent_to_github
 
@@ -62,3 +63,5 @@ def test_a_failed_exchange_can_be_tried_again_and_a_finished_one_cannot(browser,
     saved = read_settings(Settings)
     assert saved.private_key.get_secret_value() == github.app.private_key.strip()
     assert (saved.app_id, saved.public_url) == (github.app.id, "https://bot.example.com")
+    assert (saved.client_id, saved.client_secret.get_secret_value()) == (App.client_id, App.client_secret)
+    assert github.app.callback_urls == ["https://bot.example.com/sign-in/done"]

@@ -31,11 +31,14 @@ class App:
     id = 4242
     slug = "tddbot"
     login = "tddbot[bot]"
+    client_id = "2323"  # in digits, like every id in a route
+    client_secret = secrets.token_hex(20)
 
     def __init__(self, manifest):
         self.permissions = {"metadata": "read"} | manifest["default_permissions"]
         self.events = manifest["default_events"]
         self.codes = set()
+        self.callback_urls = []
         self.webhook_secret = secrets.token_hex(16)
         self.private_key = (
             rsa_key("app")
@@ -59,6 +62,7 @@ class App:
             and manifest["hook_attributes"]["url"]
             and manifest["default_events"] == self.events
         )
+        self.callback_urls = manifest.get("callback_urls", [])
         self.codes.add(code := secrets.token_hex(20))
         return code
 
@@ -102,13 +106,24 @@ class PersonalGrant(Grant):
         return repo.role_of(self.login) != "none"
 
 
+class UserGrant(Grant):
+    """Of someone signed in to the App: where it is installed, and they have been given a role."""
+
+    def covers(self, repo):
+        return repo.installation is not None and repo.roles.get(self.login, "none") != "none"
+
+
+CLIENT = Grant("", {}, repository_ids=[])
+"""Of the App's client secret, which reaches no repository."""
+
+
 class Tokens:
     def __init__(self):
         self._grants = {}
 
-    def issue(self, grant):
-        token = f"ghs_{secrets.token_hex(30)}"
-        grant.expires = time.time() + TOKEN_SECONDS
+    def issue(self, grant, prefix="ghs", seconds=TOKEN_SECONDS):
+        token = f"{prefix}_{secrets.token_hex(30)}"
+        grant.expires = time.time() + seconds
         self._grants[token] = grant
         return token
 
@@ -128,6 +143,8 @@ class Tokens:
         """None for an anonymous caller."""
         if token is None:
             return None
+        if token == App.client_secret:
+            return CLIENT
         grant = self._grants.get(token)
         if grant is None or grant.expires < time.time():
             raise Refusal(401, "Bad credentials")

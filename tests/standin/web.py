@@ -52,7 +52,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def answer(self):
         url = urlsplit(self.path)
-        response = self.server.respond(Request(self.command, url.path, url.query, self.headers, self._body()))
+        respond = self.server.pages.get((self.command, url.path), self.server.respond)
+        response = respond(Request(self.command, url.path, url.query, self.headers, self._body()))
         body = response.encoded()
         self.send_response(response.status)
         kind = {"Content-Type": "application/json; charset=utf-8"} if response.is_json else {}
@@ -83,6 +84,8 @@ class WebServer(ThreadingHTTPServer):
     def __init__(self, respond):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.respond = respond
+        self.pages = {}
+        """Handlers by method and path, which come before `respond`."""
         self.origin = f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 

@@ -10,7 +10,7 @@ from bot.rules.people import WRITERS, Role, among, why_not_a_person
 from bot.rules.pull import clearing
 from bot.rules.referee.events import Heard, Pull
 from bot.rules.referee.fold import Turn
-from bot.rules.referee.request import Command, Refusal, Request
+from bot.rules.referee.request import Command, HeardOnPage, Refusal, Request
 from bot.rules.signals import Said
 
 MAX_COMMANDS = 10
@@ -37,7 +37,10 @@ class Table:
         return next((each for each in (*self.commands, *self.pressed * by_button) if each.name == name), None)
 
     def commands_of(self, said: Said) -> list[Typed]:
-        """Under our own names for them."""
+        """Under our own names for them. A form gives one answer, whatever its words hold."""
+        if said.on_page is not None:
+            text = first_word(said.text)[1]
+            return [Typed("answer", text.partition("\n")[0], text)]
         return [self._respelled(typed) for typed in commands_in(said.text)]
 
     def suggestion(self, name: str) -> str:
@@ -80,6 +83,10 @@ def hear(
     paragraphs, refused = _carry_out(requests, between, table)
     earlier = sum(heard.refused for heard in turn.state.heard.values() if heard.by == said.actor.login)
     turn.record(Heard(said=said.id, by=said.actor.login, refused=refused))
+    if said.on_page is not None:
+        refusal = tuple(paragraphs) if refused else ()
+        turn.record(HeardOnPage(said=said.id, by=said.actor.login, question=said.on_page, refusal=refusal))
+        return
     if refused and (said.actor.bot or role not in WRITERS) and earlier >= MAX_REPLIES_TO_STRANGERS:
         return
     if said.comment and requests:
@@ -131,6 +138,13 @@ def _admit(request: Request, table: Table) -> Command:
         raise Refusal(f"I don't know “{extra[0][:40]}” here. Put `{command.usage}` on a line of its own.")
     if not pull.open and command.name not in ("help", "log", "metrics", "progress"):
         raise Refusal(f"This {table.place} is closed. Reopen it first.")
-    if request.said.head not in (None, pull.head):
-        raise Refusal(f"That check is on an older commit. Use the one on {pull.head[:7]}.")
+    _require_same_head(request.said, pull.head)
     return command
+
+
+def _require_same_head(said: Said, head: str) -> None:
+    if said.head in (None, head):
+        return
+    if said.on_page is not None:
+        raise Refusal(f"Commit {head[:7]} came after the page that you read. Read it, then answer again.")
+    raise Refusal(f"That check is on an older commit. Use the one on {head[:7]}.")

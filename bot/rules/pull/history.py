@@ -1,6 +1,6 @@
 """The ledger in words."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 
 from bot.rules.agent import events as agent
 from bot.rules.model import digest
@@ -12,30 +12,47 @@ from bot.rules.questions import Answered, Asked, Withdrawn
 from bot.rules.records import Entry, Event
 from bot.rules.referee.events import Approved, Cleared, Judged, Observed, Overridden
 from bot.rules.referee.proofs.report import count
+from bot.rules.referee.request import HeardOnPage
 from bot.rules.units import AGENT_JOB
 from bot.rules.verdict import Judgement
 
 _ANSWERED = {"accept": "accepted", "reject": "rejected", None: "answered"}
 
 
-def history(entries: Iterable[Entry]) -> Iterator[tuple[float, str]]:
+def history(entries: Sequence[Entry]) -> Iterator[tuple[float, str]]:
     """When each verdict and decision came, and what it was."""
-    head, planned = "", ""
-    for entry in entries:
-        if isinstance(entry.event, Observed):
-            head = entry.event.pull.head[:7]
-        elif isinstance(entry.event, plan.CyclesSeen):
-            planned = entry.event.job
-        elif isinstance(entry.event, Judged) and entry.event.job == planned:
-            # The referee alone would call a cycle's red target a failure.
-            yield entry.at, f"{head}: judged"
-        elif (
-            line := _line(entry.event, head)
-            or _of_plan(entry.event)
-            or _of_probes(entry.event)
-            or _of_agent(entry.event)
-        ):
-            yield entry.at, line
+    return ((entry.at, line) for entry, line in zip(entries, lines_for(entries), strict=True) if line)
+
+
+def lines_for(entries: Sequence[Entry]) -> Iterator[str | None]:
+    """One for each entry, which is None for all but verdicts and decisions."""
+    head, plain = "", {event.job for event in plain_verdicts(entries)}
+    events = [entry.event for entry in entries]
+    on_page = {event.question for event in events if type(event) is HeardOnPage and not event.refusal}
+    for event in events:
+        match event:
+            case Observed():
+                head = event.pull.head[:7]
+                yield None
+            case Judged() if event.job in plain:
+                yield f"{head}: {_outcome(event.judgement)}"
+            case Judged():
+                yield f"{head}: judged" if _is_check(event.job) else None
+            case Answered() if event.number in on_page:
+                yield f"On the dashboard, {decision_in_words(event)}"
+            case _:
+                yield _line(event) or _of_plan(event) or _of_probes(event) or _of_agent(event)
+
+
+def plain_verdicts(entries: Sequence[Entry]) -> list[Judged]:
+    """Those with no plan laid over them. The referee alone would call a cycle's red target a failure."""
+    planned = {entry.event.job for entry in entries if type(entry.event) is plan.CyclesSeen}
+    judged = (entry.event for entry in entries if type(entry.event) is Judged)
+    return [event for event in judged if _is_check(event.job) and event.job not in planned]
+
+
+def _is_check(job: str) -> bool:
+    return not job.startswith((JOB_PREFIX, AGENT_JOB))
 
 
 def decision_in_words(decision: Cleared | Overridden | Answered) -> str:
@@ -49,10 +66,8 @@ def decision_in_words(decision: Cleared | Overridden | Answered) -> str:
     return f"{decision.by} {did}: {why}" if why else f"{decision.by} {did}."
 
 
-def _line(event: Event, head: str) -> str | None:
+def _line(event: Event) -> str | None:
     match event:
-        case Judged() if not event.job.startswith((JOB_PREFIX, AGENT_JOB)):
-            return f"{head}: {_outcome(event.judgement)}"
         case Asked():
             return f"Q{event.number} asked " + (
                 f"by {event.by}" if event.by else f"about `{event.findings[0].code}`"

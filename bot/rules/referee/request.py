@@ -7,6 +7,7 @@ from bot.rules.commands import MAX_TEXT_CHARACTERS, Typed
 from bot.rules.effects import Address
 from bot.rules.people import Role
 from bot.rules.questions import Asked
+from bot.rules.records import Event
 from bot.rules.referee.events import Pull
 from bot.rules.referee.fold import State, Turn
 from bot.rules.signals import Said
@@ -16,6 +17,15 @@ MAX_OPEN_QUESTIONS = 10
 
 class Refusal(Exception):
     """The command is not carried out, and each argument is a paragraph that tells its writer why."""
+
+
+class HeardOnPage(Event):
+    """What came of an answer on the dashboard, which shows it in place of a reply."""
+
+    said: str
+    by: str
+    question: int
+    refusal: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -52,6 +62,7 @@ class Request:
 
     @property
     def by_button(self) -> bool:
+        """On the check or the dashboard, neither of which a token can press."""
         return self.said.head is not None
 
     def came_after(self, moment: float | None) -> bool:
@@ -59,12 +70,16 @@ class Request:
 
     def may_clear(self) -> bool:
         """False for an admin's comment on their own work, which needs the button. Refuses anyone else's."""
-        if not self.pull.involves(self.login):
-            return True
-        if self.role == "admin":
-            return self.by_button
-        did = "opened" if self.login.lower() == self.pull.author.lower() else "pushed to"
-        raise Refusal(f"You {did} this pull request, so you cannot clear its findings. Ask another reviewer.")
+        if why := why_never_clear(self.pull, self.login, self.role):
+            raise Refusal(why)
+        return self.by_button or not self.pull.involves(self.login)
+
+
+def why_never_clear(pull: Pull, login: str, role: Role) -> str | None:
+    if role == "admin" or not pull.involves(login):
+        return None
+    did = "opened" if login.lower() == pull.author.lower() else "pushed to"
+    return f"You {did} this pull request, so you cannot clear its findings. Ask another reviewer."
 
 
 def ask(request: Request, text: str) -> int:

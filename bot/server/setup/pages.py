@@ -4,7 +4,6 @@ import secrets
 from collections.abc import Callable
 from http import HTTPStatus
 
-from jinja2 import Environment, PackageLoader
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import QueryParams
@@ -13,18 +12,14 @@ from starlette.responses import HTMLResponse, PlainTextResponse, RedirectRespons
 from starlette.routing import Route
 
 from bot.github.client import GitHubError
+from bot.server import frame
 from bot.server.settings import SiteSettings, web_address
 from bot.server.setup.registration import Registration
 
-_HEADERS = {
-    "Cache-Control": "no-store",
-    "Referrer-Policy": "same-origin",
-    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'",
-}
+# Its last form goes to GitHub, which may pass it on to any single sign-on service.
+_HEADERS = frame.headers(forms_go_to="*")
 _WRONG_LINK = "This link is wrong or used. Open the one that the server printed when it last started."
-_template = Environment(loader=PackageLoader("bot.server.setup", "."), autoescape=True).get_template(
-    "page.html.j2"
-)
+_template = frame.templates("bot.server.setup", ".").get_template("page.html.j2")
 
 
 class Setup:
@@ -88,4 +83,6 @@ class Setup:
 
 
 def _page(status: HTTPStatus = HTTPStatus.OK, **values: object) -> Response:
-    return HTMLResponse(_template.render(values), status, _HEADERS)
+    return HTMLResponse(
+        _template.render(dict.fromkeys(("fault", "form", "manifest")) | values), status, _HEADERS
+    )

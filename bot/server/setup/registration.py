@@ -9,7 +9,7 @@ from urllib.parse import quote
 import yaml
 
 from bot.github.client import as_nobody, web_url_of
-from bot.server.settings import CREDENTIALS_FILE, PREFIX, SiteSettings
+from bot.server.settings import CALLBACK_PATH, CREDENTIALS_FILE, PREFIX, SiteSettings
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class Registration:
             "url": self.public_url,
             "hook_attributes": {"url": f"{self.public_url}/webhook"},
             "redirect_url": come_back_to,
+            "callback_urls": [self.public_url + CALLBACK_PATH],
         }
         return json.dumps(
             yaml.safe_load(files("bot.server.setup").joinpath("app.yml").read_bytes()) | addresses
@@ -43,6 +44,8 @@ class Registration:
                 "APP_ID": app["id"],
                 "PRIVATE_KEY": app["pem"],
                 "WEBHOOK_SECRET": app["webhook_secret"],
+                "CLIENT_ID": app["client_id"],
+                "CLIENT_SECRET": app["client_secret"],
                 "PUBLIC_URL": self.public_url,
             }
             file.writelines(f"{PREFIX}{name}={json.dumps(value)}\n" for name, value in kept.items())

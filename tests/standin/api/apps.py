@@ -21,8 +21,8 @@ def create_from_manifest(call, code):
     keys = {
         "pem": app.private_key,
         "webhook_secret": app.webhook_secret,
-        "client_id": "Iv1",
-        "client_secret": "0",
+        "client_id": app.client_id,
+        "client_secret": app.client_secret,
     }
     return Response(201, shapes.app(call.github, app.slug) | keys)
 
