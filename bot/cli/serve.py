@@ -1,5 +1,6 @@
 """`tddbot serve`: run the GitHub App."""
 
+import os
 import signal
 import socket
 import sys
@@ -15,11 +16,12 @@ from bot.cli.main import stopping
 from bot.github.client import BadProxy
 from bot.llm.catalog import Catalog
 from bot.llm.settings import BadModelSettings
+from bot.server.pacing import Limits
 from bot.server.routes import application
 from bot.server.services import Services
 from bot.server.settings import BadSettings, NoCredentials, Settings, SiteSettings, read_settings
 from bot.server.setup.pages import Setup
-from bot.server.worker import working
+from bot.server.worker import STOP_SECONDS, working
 
 _stop = stopping("serve")
 Port = Annotated[int, Parameter(validator=validators.Number(gte=1, lte=65535))]
@@ -43,26 +45,31 @@ def serve(*, host: str = "127.0.0.1", port: Port = 3000) -> None:
     except OSError as error:
         _stop(f"cannot listen on {host}:{port} ({error.strerror}). Choose another --host or --port.")
     try:
-        models, settings = Catalog.from_settings(), _settings(listener, host)
+        models, limits, settings = Catalog.from_settings(), read_settings(Limits), _settings(listener, host)
     except (BadSettings, BadModelSettings) as error:
         _stop(f"some settings need mending, in the environment or .env. See docs/server.md.\n{error}")
     except OSError as error:
         _stop(f"cannot read {error.filename} ({error.strerror}). Run as the user who owns it.")
     try:
-        services = Services.open(settings, models)
+        services = Services.open(settings, models, limits)
     except BadProxy as error:
         _stop(str(error))
     except (OSError, ImportError, SQLAlchemyError) as error:
         _stop(f"cannot open the database. Check TDDBOT_DATA_DIR and TDDBOT_DATABASE_URL.\n{error}")
     _log_as_json()
-    # uvicorn raises the signal again once it has stopped. As an exit, it lets the workers finish too.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    with working(services):
+    # uvicorn raises the signal again once it has stopped. As an exception, it lets the workers finish too.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), working(services):
         structlog.get_logger().info(
             "listening", host=host, port=port, webhook=f"{settings.public_url}/webhook"
         )
-        config = uvicorn.Config(application(services), log_level="warning", lifespan="off")
+        config = uvicorn.Config(
+            application(services), log_level="warning", lifespan="off", timeout_graceful_shutdown=STOP_SECONDS
+        )
         uvicorn.Server(config).run([listener])
+    # Python would wait for a model's answer, by when another node may have taken the work over.
+    sys.stdout.flush()
+    os._exit(0)
 
 
 def _settings(listener: socket.socket, host: str) -> Settings:

@@ -18,11 +18,11 @@ def dispatch(repo: Repo, job: str, branch: str) -> int | None:
     body: dict[str, object] = {"ref": branch, "inputs": {JOB_INPUT: job}}
     path = f"{_workflow(repo, job)}/dispatches"
     try:
-        response = repo.api.request("POST", path, body | {"return_run_details": True})
+        response = repo.api.write("POST", path, body | {"return_run_details": True}, "job")
     except Refused as refusal:
         if "return_run_details" not in refusal.reason:
             raise
-        response = repo.api.request("POST", path, body)
+        response = repo.api.write("POST", path, body, "job")
     return int(response.json()["workflow_run_id"]) if response.status_code == HTTPStatus.OK else None
 
 
@@ -43,7 +43,7 @@ def sight(repo: Repo, job: str, run: int | None, since: float) -> Sighting:
 
 def cancel(repo: Repo, run: int) -> None:
     try:
-        repo.api.request("POST", f"{repo.path}/actions/runs/{run}/cancel")
+        repo.api.write("POST", f"{repo.path}/actions/runs/{run}/cancel", rank="job")
     except Refused as refusal:
         if refusal.status != HTTPStatus.CONFLICT:
             raise

@@ -28,7 +28,8 @@ def installations(app: App) -> list[int]:
 
 
 def repositories(app: App, installation: int) -> list[Home]:
-    listed = app.installed(installation).each("/installation/repositories", "repositories")
+    pages = app.installed(installation).pages("/installation/repositories?per_page=100")
+    listed = (each for page in pages for each in page.json()["repositories"])
     live = (RepositoryName.model_validate(each) for each in listed if not each.get("archived"))
     return [Home(each.id, installation, each.full_name) for each in live]
 

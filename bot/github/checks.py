@@ -3,7 +3,7 @@
 from http import HTTPStatus
 from typing import Any, Literal, Self
 
-from bot.github.client import Refused
+from bot.github.client import Rank, Refused
 from bot.github.repository import Repo
 from bot.rules.model import Model, digest
 
@@ -67,18 +67,18 @@ def find(repo: Repo, head: str, name: str) -> ShownCheck | None:
     return ShownCheck.of(newest) if newest else None
 
 
-def write(repo: Repo, head: str, check: Check, shown: ShownCheck | None) -> ShownCheck:
+def write(repo: Repo, head: str, check: Check, shown: ShownCheck | None, rank: Rank) -> ShownCheck:
     try:
-        return _write(repo, head, check, shown)
+        return _write(repo, head, check, shown, rank)
     except Refused as refusal:
         if refusal.status != HTTPStatus.UNPROCESSABLE_ENTITY or not check.annotations:
             raise
     # Their paths and lines come from a repository's own code, and must not cost it the verdict.
-    plain = _write(repo, head, check.model_copy(update={"annotations": ()}), shown)
+    plain = _write(repo, head, check.model_copy(update={"annotations": ()}), shown, rank)
     return plain.model_copy(update={"digest": check.digest})
 
 
-def _write(repo: Repo, head: str, check: Check, shown: ShownCheck | None) -> ShownCheck:
+def _write(repo: Repo, head: str, check: Check, shown: ShownCheck | None, rank: Rank) -> ShownCheck:
     output: dict[str, Any] = {"title": check.title, "summary": check.summary, "text": check.text}
     body = {
         "name": check.name,
@@ -97,13 +97,13 @@ def _write(repo: Repo, head: str, check: Check, shown: ShownCheck | None) -> Sho
     if shown and not shown.annotated and (check.conclusion or not shown.completed):
         try:
             return _written(
-                repo.api.request("PATCH", f"{repo.path}/check-runs/{shown.id}", body).json(), check
+                repo.api.write("PATCH", f"{repo.path}/check-runs/{shown.id}", body, rank).json(), check
             )
         except Refused as refusal:
             if not refusal.not_found:
                 raise
     return _written(
-        repo.api.request("POST", f"{repo.path}/check-runs", body | {"head_sha": head}).json(), check
+        repo.api.write("POST", f"{repo.path}/check-runs", body | {"head_sha": head}, rank).json(), check
     )
 
 

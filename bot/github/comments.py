@@ -31,15 +31,15 @@ def write(repo: Repo, number: int, name: str, text: str, existing: int | None) -
     body = {"body": f"{text.rstrip()}\n\n{_marker(name)}"}
     if existing:
         try:
-            repo.api.request("PATCH", f"{repo.path}/issues/comments/{existing}", body)
+            repo.api.write("PATCH", f"{repo.path}/issues/comments/{existing}", body)
             return ShownComment(id=existing, digest=digest(text))
         except Refused as refusal:
             if not refusal.not_found:
                 raise
-    created = repo.api.request("POST", f"{repo.path}/issues/{number}/comments", body).json()
+    created = repo.api.write("POST", f"{repo.path}/issues/{number}/comments", body).json()
     return ShownComment(id=created["id"], digest=digest(text))
 
 
 def react(repo: Repo, reaction: React) -> None:
     path = f"{repo.path}/{'pulls' if reaction.in_review else 'issues'}/comments/{reaction.comment}/reactions"
-    repo.api.request("POST", path, {"content": "+1" if reaction.understood else "confused"})
+    repo.api.write("POST", path, {"content": "+1" if reaction.understood else "confused"})

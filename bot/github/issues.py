@@ -6,7 +6,7 @@ from bot.github.repository import Repo
 
 def create(repo: Repo, title: str, body: str) -> int:
     return int(
-        repo.api.request("POST", f"{repo.path}/issues", {"title": title, "body": body}).json()["number"]
+        repo.api.write("POST", f"{repo.path}/issues", {"title": title, "body": body}, "bulk").json()["number"]
     )
 
 
@@ -19,8 +19,8 @@ def find(repo: Repo, marker: str) -> int | None:
 def keep(repo: Repo, number: int, shown: Issue, body: str, state: str) -> None:
     changes = {"body": body} if (shown.body or "").split() != body.split() else {}
     if changes := changes | ({"state": state} if shown.state != state else {}):
-        repo.api.request("PATCH", f"{repo.path}/issues/{number}", changes)
+        repo.api.write("PATCH", f"{repo.path}/issues/{number}", changes)
 
 
 def assign(repo: Repo, number: int, login: str) -> None:
-    repo.api.request("POST", f"{repo.path}/issues/{number}/assignees", {"assignees": [login]})
+    repo.api.write("POST", f"{repo.path}/issues/{number}/assignees", {"assignees": [login]})

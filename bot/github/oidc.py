@@ -1,6 +1,7 @@
 """Checking the token by which a run of GitHub Actions proves which run it is."""
 
 from functools import cached_property
+from json import JSONDecodeError
 from urllib.parse import urlsplit
 
 import httpx
@@ -44,7 +45,7 @@ class Verifier:
                 options={"require": ["exp", "iat", "iss", "aud"]},
             )
             return Identity.model_validate(claims, extra="ignore")
-        except (jwt.PyJWKClientConnectionError, httpx.HTTPError) as error:
+        except (jwt.PyJWKClientConnectionError, httpx.HTTPError, JSONDecodeError) as error:
             raise Unavailable(f"The keys of {self._issuer} could not be fetched: {error}") from None
         except jwt.InvalidAudienceError:
             raise BadToken(

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 from urllib.parse import quote
 
-from bot.github.client import Api, App, Refused
+from bot.github.client import App, InstallationApi, Refused
 from bot.github.payloads import Issue, PullRequest, Repository
 from bot.rules.people import Role
 from bot.rules.units import Home
@@ -20,7 +20,7 @@ class Repo:
     home: Home
 
     @property
-    def api(self) -> Api:
+    def api(self) -> InstallationApi:
         return self.app.installed(self.home.installation, self.home.id)
 
     @property
@@ -92,7 +92,8 @@ class Repo:
                 if not (pull.fork or refusal.not_found):
                     raise
         # With no record to read, as of a private or deleted fork, the commits and the webhooks must do.
-        commits = self.api.each(f"{self.path}/pulls/{pull.number}/commits")
+        # A pull request's own list of them ends at 250.
+        commits = self.api.each(f"{self.path}/compare/{merge_base}...{pull.head.sha}", "commits")
         return {
             login
             for commit in commits

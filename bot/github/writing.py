@@ -31,7 +31,7 @@ def make_revert(repo: Repo, parent: str, to: str, message: str) -> str:
 def move_branch(repo: Repo, branch: str, commit: str) -> bool:
     """Fast-forward the branch. False if it has gained commits that `commit` lacks."""
     try:
-        repo.api.request("PATCH", f"{repo.path}/git/refs/{_ref(branch)}", {"sha": commit, "force": False})
+        repo.api.write("PATCH", f"{repo.path}/git/refs/{_ref(branch)}", {"sha": commit, "force": False})
     except Refused as refusal:
         # A protected branch is refused with the same status, and GitHub does not document the words.
         tip = tip_of(repo, branch) if refusal.status in _CLASHES else None
@@ -100,8 +100,9 @@ def _entry(repo: Repo, path: str, file: tuple[bytes, bool] | None) -> dict[str, 
     if b"\0" not in file[0]:
         with suppress(UnicodeDecodeError):
             return entry | {"content": file[0].decode()}
-    blob = _create(repo, "git/blobs", content=base64.b64encode(file[0]).decode(), encoding="base64")
-    return entry | {"sha": blob["sha"]}
+    blob = {"content": base64.b64encode(file[0]).decode(), "encoding": "base64"}
+    # Not paced, or a commit of more such files than a minute allows would start over for ever.
+    return entry | {"sha": repo.api.request("POST", f"{repo.path}/git/blobs", blob).json()["sha"]}
 
 
 def _commit(repo: Repo, parent: str, tree: str, message: str) -> str:
@@ -118,7 +119,7 @@ def _open_pull_of(repo: Repo, branch: str) -> int | None:
 
 
 def _create(repo: Repo, kind: str, **body: object) -> Any:
-    return repo.api.request("POST", f"{repo.path}/{kind}", body).json()
+    return repo.api.write("POST", f"{repo.path}/{kind}", body).json()
 
 
 def _head(repo: Repo, branch: str) -> str:

@@ -1,42 +1,69 @@
 """Opening the database and bringing its schema up to date."""
 
+from collections.abc import Callable
+from functools import cache
 from sqlite3 import Connection as SqliteConnection
 
 from alembic import command
 from alembic.config import Config
-from sqlalchemy import Connection, Engine, Table, create_engine, event
+from sqlalchemy import Connection, Engine, Insert, Table, create_engine, event, make_url
 from sqlalchemy.dialects import postgresql, sqlite
 
 _MIGRATING = 0x746464626F74
+_INSERTS: dict[str, Callable[[Table], sqlite.Insert | postgresql.Insert]] = {
+    "sqlite": sqlite.insert,
+    "postgresql": postgresql.insert,
+}
 
 
 def open_database(url: str) -> Engine:
-    engine = create_engine(url, pool_pre_ping=True, pool_size=10, max_overflow=50, hide_parameters=True)
-    if engine.dialect.name == "sqlite":
+    engine = connect(url)
+    migrate(engine)
+    return engine
+
+
+def connect(url: str) -> Engine:
+    is_sqlite = make_url(url).get_backend_name() == "sqlite"
+    engine = create_engine(
+        url, pool_pre_ping=not is_sqlite, pool_size=20, max_overflow=40, hide_parameters=True
+    )
+    if is_sqlite:
         event.listen(engine, "connect", _make_durable)
+    return engine
+
+
+def migrate(engine: Engine, revision: str = "head") -> None:
     config = Config()
     config.set_main_option("script_location", "bot.ledger:migrations")
     with engine.begin() as connection:
-        if engine.dialect.name == "sqlite":
-            # Python's driver would commit each CREATE by itself, and a crash would leave half a schema.
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
-        else:
-            # Nodes that start together take turns.
-            connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_MIGRATING})")
+        # This also keeps SQLite's driver from committing each CREATE by itself, to leave half a schema.
+        lock(connection, _MIGRATING)
         config.attributes["connection"] = connection
-        command.upgrade(config, "head")
-    return engine
+        command.upgrade(config, revision)
+
+
+def lock(connection: Connection, key: int) -> None:
+    """Transactions that begin with the same key take turns, on whichever node."""
+    if connection.dialect.name == "sqlite":
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+    else:
+        connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({key:d})")
 
 
 def upsert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
     """An INSERT that has the ON CONFLICT methods."""
-    return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
+    return _INSERTS[connection.dialect.name](table)
 
 
 def put(connection: Connection, table: Table, **row: object) -> None:
-    keys = list(table.primary_key)
-    connection.execute(
-        upsert(connection, table).values(row).on_conflict_do_update(index_elements=keys, set_=row)
+    connection.execute(_replacing(connection.dialect.name, table), row)
+
+
+@cache
+def _replacing(dialect: str, table: Table) -> Insert:
+    statement = _INSERTS[dialect](table)
+    return statement.on_conflict_do_update(
+        index_elements=list(table.primary_key), set_=dict(statement.excluded)
     )
 
 

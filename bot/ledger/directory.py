@@ -57,6 +57,13 @@ def rest(connection: Connection, unit: Unit, until: float | None) -> None:
     connection.execute(update(units).where(units.c.unit == str(unit)).values(due_at=until))
 
 
+def put_off(connection: Connection, unit: Unit, until: float) -> None:
+    """If the sweep would come back to it sooner."""
+    connection.execute(
+        update(units).where(units.c.unit == str(unit), units.c.due_at < until).values(due_at=until)
+    )
+
+
 def summary_of(connection: Connection, unit: Unit) -> Summary | None:
     row = connection.execute(select(units).where(units.c.unit == str(unit))).first()
     return Summary(row.head, row.base_branch, row.draft, row.open) if row else None
@@ -70,6 +77,11 @@ def open_units(connection: Connection, repository: int, **where: str) -> list[Un
 
 def due_units(connection: Connection, repository: int, now: float) -> list[Unit]:
     return _units(connection, repository, units.c.due_at <= now)
+
+
+def is_due(connection: Connection, unit: Unit, now: float) -> bool:
+    due_at = connection.scalar(select(units.c.due_at).where(units.c.unit == str(unit)))
+    return due_at is not None and due_at <= now
 
 
 def bind(connection: Connection, run: int, job: str) -> bool:

@@ -1,18 +1,29 @@
 """Signals wait here until their unit has been settled, so a crash loses none."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, delete, func, select, update
+from sqlalchemy import Connection, bindparam, delete, func, select, update
 
+from bot.ledger import directory
 from bot.ledger.database import upsert
 from bot.ledger.tables import inbox
 from bot.rules.records import Signal, load
-from bot.rules.signals import Mail
-from bot.rules.units import Unit
+from bot.rules.signals import Mail, Nudge, Poll, Sweep
+from bot.rules.units import MODELS, Home, Unit
 
 BATCH = 500
 _WAITING = inbox.c.offer_at.is_not(None)
+_DUE = inbox.c.offer_at <= bindparam("now")
+_DUE_LANES = (
+    select(inbox.c.lane).where(_WAITING, _DUE).group_by(inbox.c.lane).order_by(func.min(inbox.c.offer_at))
+)
+_DUE_IN_LANE = (
+    select(inbox.c.unit)
+    .where(_WAITING, _DUE, inbox.c.lane == bindparam("lane"), inbox.c.unit.not_in(bindparam("besides")))
+    .order_by(inbox.c.offer_at)
+    .limit(BATCH)
+)
 
 
 @dataclass(frozen=True)
@@ -20,15 +31,18 @@ class Letter:
     id: int
     signal: Signal
     failures: int
+    due_at: float
 
 
 def post(connection: Connection, mail: Sequence[Mail], now: float) -> None:
+    homes = {each: directory.home_of(connection, each) for each in {each.unit.repository for each in mail}}
     rows = [
         {
             "key": each.key,
             "unit": str(each.unit),
             "kind": each.signal.kind,
             "body": each.signal.model_dump_json(),
+            "lane": _lane(each, homes[each.unit.repository]),
         }
         | {"received_at": now, "offer_at": now, "failures": 0}
         for each in mail
@@ -37,30 +51,47 @@ def post(connection: Connection, mail: Sequence[Mail], now: float) -> None:
         connection.execute(upsert(connection, inbox).on_conflict_do_nothing(), rows)
 
 
+def _lane(mail: Mail, home: Home | None) -> str:
+    """Letters wait in line only behind others of their kind, from their own installation."""
+    if mail.unit.kind == MODELS:
+        kind = MODELS
+    elif isinstance(mail.signal, Nudge):
+        kind = "verdicts"
+    elif isinstance(mail.signal, Sweep | Poll) and mail.key is None:
+        kind = "sweeps"
+    else:
+        kind = "news"
+    if mail.unit.kind == "installation":
+        return f"{kind} {mail.unit.name}"
+    return f"{kind} {home.installation if home else 0}"
+
+
 def has(connection: Connection, key: str) -> bool:
     return connection.scalar(select(inbox.c.id).where(inbox.c.key == key)) is not None
 
 
-def due(connection: Connection, now: float) -> dict[str, list[int]]:
-    """The ids of the letters that are due, by unit."""
-    query = select(inbox.c.unit, inbox.c.id).where(inbox.c.offer_at <= now).order_by(inbox.c.offer_at)
-    found: dict[str, list[int]] = {}
-    for row in connection.execute(query.limit(BATCH)):
-        found.setdefault(row.unit, []).append(row.id)
-    return found
+def due(connection: Connection, now: float) -> list[str]:
+    """The units that have a letter due."""
+    lanes = due_lanes(connection, now)
+    return list(dict.fromkeys(key for lane in lanes for key in due_in(connection, lane, now)))
 
 
-def mark_offered(connection: Connection, ids: Sequence[int], now: float, again_at: float) -> None:
-    """Letters that a quick worker has handled or put off since `now` stay as it left them."""
-    connection.execute(
-        update(inbox).where(inbox.c.id.in_(ids), inbox.c.offer_at <= now).values(offer_at=again_at)
-    )
+def due_lanes(connection: Connection, now: float) -> list[str]:
+    """The one that has waited longest comes first."""
+    return list(connection.scalars(_DUE_LANES, {"now": now}))
+
+
+def due_in(connection: Connection, lane: str, now: float, besides: Collection[str] = ()) -> list[str]:
+    """The units at the front of a lane."""
+    keys = connection.scalars(_DUE_IN_LANE, {"lane": lane, "now": now, "besides": list(besides)})
+    return list(dict.fromkeys(keys))
 
 
 def waiting(connection: Connection, unit: Unit) -> list[Letter]:
     query = select(inbox).where(inbox.c.unit == str(unit), _WAITING).order_by(inbox.c.id).limit(BATCH)
     return [
-        Letter(row.id, load(Signal, row.kind, row.body), row.failures) for row in connection.execute(query)
+        Letter(row.id, load(Signal, row.kind, row.body), row.failures, row.offer_at)
+        for row in connection.execute(query)
     ]
 
 
@@ -76,6 +107,10 @@ def put_off(connection: Connection, letters: Sequence[Letter], until: float, *, 
     connection.execute(
         update(inbox).where(chosen).values(offer_at=until, failures=inbox.c.failures + int(failed))
     )
+
+
+def put_off_unread(connection: Connection, unit: Unit, until: float) -> None:
+    connection.execute(update(inbox).where(inbox.c.unit == str(unit), _WAITING).values(offer_at=until))
 
 
 def prune(connection: Connection, before: float) -> None:

@@ -1,10 +1,11 @@
 """The schema. A change here needs a migration, and a test checks that the two agree."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, MetaData, Table, Text
+from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, MetaData, Table, Text, text
 
 metadata = MetaData()
 # SQLite numbers rows by itself only in a column of exactly this type.
 _SERIAL = BigInteger().with_variant(Integer, "sqlite")
+_WAITING = text("offer_at IS NOT NULL")
 
 events = Table(
     "events",
@@ -28,7 +29,8 @@ inbox = Table(
     Column("received_at", Double, nullable=False),
     Column("offer_at", Double),  # null once handled
     Column("failures", Integer, nullable=False),
-    Index("inbox_by_offer", "offer_at"),
+    Column("lane", Text, nullable=False),
+    Index("inbox_by_lane", "lane", "offer_at", sqlite_where=_WAITING, postgresql_where=_WAITING),
     Index("inbox_by_unit", "unit", "offer_at"),
     sqlite_autoincrement=True,
 )
@@ -80,4 +82,12 @@ notes = Table(
     metadata,
     Column("key", Text, primary_key=True),
     Column("body", Text, nullable=False),
+)
+writes = Table(
+    "writes",
+    metadata,
+    Column("installation", BigInteger, nullable=False),
+    Column("at", Double, nullable=False),
+    Column("rank", Text, nullable=False),
+    Index("writes_by_time", "installation", "at"),
 )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from sqlalchemy import Connection, Engine, RowMapping, delete, func, insert, literal, or_, select, update
+from sqlalchemy import Connection, Engine, RowMapping, delete, func, insert, literal, or_, select
 
 from bot.ledger import events, tables, vault
 from bot.rules.units import Unit
@@ -63,9 +63,6 @@ def copy(source: Connection, target: Connection) -> int:
     for table in (tables.inbox, tables.outbox) if target.dialect.name == "postgresql" else ():
         counter = func.pg_get_serial_sequence(table.name, "id")
         target.execute(select(func.setval(counter, func.coalesce(func.max(table.c.id), 1))))
-    # The queue is not copied, so whatever was handed to it is offered again.
-    inbox = tables.inbox
-    target.execute(update(inbox).where(inbox.c.offer_at.is_not(None)).values(offer_at=inbox.c.received_at))
     return copied
 
 

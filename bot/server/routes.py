@@ -130,7 +130,14 @@ def _metrics(services: Services, request: Request) -> Response:
 
 async def _identify(services: Services, request: Request) -> Identity:
     token = request.headers.get("authorization", "").partition(" ")[2]
-    return await run_in_threadpool(services.verifier.identify, token)
+    return await run_in_threadpool(_installed_run, services, token)
+
+
+def _installed_run(services: Services, token: str) -> Identity:
+    who = services.verifier.identify(token)
+    if services.repo(who.repository_id) is None:
+        raise Foreign("The App is not installed on this repository.")
+    return who
 
 
 async def _body(request: Request, limit: int) -> bytes:

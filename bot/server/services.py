@@ -17,8 +17,9 @@ from bot.ledger import directory, inbox
 from bot.ledger.database import open_database
 from bot.llm.catalog import Catalog
 from bot.rules.signals import Mail
+from bot.server.pacing import Limits, Pacer
 from bot.server.phones import Phones
-from bot.server.settings import Settings
+from bot.server.settings import Settings, read_settings
 
 
 class Later(Exception):
@@ -37,18 +38,27 @@ class Services:
     verifier: Verifier
     phones: Phones
     models: Catalog
+    pacer: Pacer
     clock: Callable[[], float] = time.time
     doorbell: threading.Event = field(default_factory=threading.Event)
     """Set when the inbox has something new."""
 
     @classmethod
-    def open(cls, settings: Settings, models: Catalog) -> Self:
+    def open(
+        cls,
+        settings: Settings,
+        models: Catalog,
+        limits: Limits | None = None,
+        clock: Callable[[], float] = time.time,
+    ) -> Self:
         settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-        app = App(settings.app_id, settings.private_key.get_secret_value(), settings.github_api_url)
-        verifier = Verifier(settings.oidc_issuer or issuer_of(settings.github_api_url), settings.public_url)
-        return cls(
-            settings, open_database(settings.database), app, verifier, Phones(settings.phone_book), models
+        database = open_database(settings.database)
+        pacer = Pacer(database, limits or read_settings(Limits), clock)
+        app = App(
+            settings.app_id, settings.private_key.get_secret_value(), settings.github_api_url, pacer.spend
         )
+        verifier = Verifier(settings.oidc_issuer or issuer_of(settings.github_api_url), settings.public_url)
+        return cls(settings, database, app, verifier, Phones(settings.phone_book), models, pacer, clock)
 
     def transaction(self) -> AbstractContextManager[Connection]:
         return self.database.begin()
@@ -60,7 +70,8 @@ class Services:
         return Repo(self.app, home) if home else None
 
     def post(self, mail: Sequence[Mail]) -> None:
-        self.receive([News(list(mail))])
+        if mail:
+            self.receive([News(list(mail))])
 
     def receive(self, news: Sequence[News]) -> None:
         with self.transaction() as db:

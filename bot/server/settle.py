@@ -4,14 +4,16 @@ import time
 from collections.abc import Callable, Sequence
 
 import structlog
+from sqlalchemy import Connection
 
-from bot.github.client import GitHubError, RateLimited, Unavailable
+from bot.github.client import GitHubError, Rank, RateLimited, Unavailable
 from bot.ledger import directory, inbox, notes
 from bot.rules.model import Model
 from bot.rules.records import Signal
 from bot.rules.units import MODELS, Unit
 from bot.server import sweep
 from bot.server.metrics import SETTLES
+from bot.server.pacing import HOUR, Paced
 from bot.server.probes.consult import consult
 from bot.server.referee import attend
 from bot.server.roadmap.issues import issue
@@ -37,29 +39,44 @@ class Pause(Model):
     """A rate limit holds for a whole installation."""
 
     until: float
+    seconds: float = 0
+
+
+class Queued(Model):
+    """These letters have been acted on, all but some writes."""
+
+    letters: tuple[int, ...]
+    installation: int
+    rank: Rank
 
 
 def settle(services: Services, unit: Unit) -> None:
     """Safe to repeat at any point. Never run twice at once for one unit."""
     with services.transaction() as db:
         letters = inbox.waiting(db, unit)
+        if all(letter.due_at > services.clock() for letter in letters):
+            return
         home = directory.home_of(db, unit.repository)
         limited = Unit.installation(home.installation) if home else unit
-        pause = notes.read(db, Pause, limited)
-        if not letters:
-            return
-        if pause and pause.until > services.clock():
-            inbox.put_off(db, letters, pause.until, failed=False)
+        if (until := _held_until(services, db, unit, limited, letters)) > services.clock():
+            _hold(db, unit, letters, until)
             return
     started, outcome = time.monotonic(), "settled"
     try:
         _KINDS[unit.kind](services, unit, [letter.signal for letter in letters])
     except RateLimited as limit:
-        outcome, until = "rate limited", services.clock() + limit.seconds
-        _log.warning("rate limited", unit=str(unit), seconds=round(limit.seconds))
+        outcome = "rate limited"
         with services.transaction() as db:
-            notes.write(db, limited, Pause(until=until))
-            inbox.put_off(db, letters, until, failed=False)
+            limited = Unit.installation(limit.installation) if limit.installation else limited
+            pause = _pause_for(limit, notes.read(db, Pause, limited), services.clock())
+            notes.write(db, limited, pause)
+            _hold(db, unit, letters, pause.until)
+        _log.warning("rate limited", unit=str(unit), seconds=round(pause.seconds))
+    except Paced as paced:
+        outcome, ids = "paced", tuple(letter.id for letter in letters)
+        with services.transaction() as db:
+            notes.write(db, unit, Queued(letters=ids, installation=paced.installation, rank=paced.rank))
+            _hold(db, unit, letters, paced.until)
     except Later as later:
         outcome = "put off"
         with services.transaction() as db:
@@ -74,6 +91,33 @@ def settle(services: Services, unit: Unit) -> None:
         with services.transaction() as db:
             inbox.finish(db, letters)
     SETTLES.labels(unit.kind, outcome).observe(time.monotonic() - started)
+
+
+def _held_until(
+    services: Services, db: Connection, unit: Unit, limited: Unit, letters: Sequence[inbox.Letter]
+) -> float:
+    """Many may wait for the same room. Those that find it taken go back to waiting without a call."""
+    pause, queued = notes.read(db, Pause, limited), notes.read(db, Queued, unit)
+    until = pause.until if pause else 0
+    if queued and all(letter.id in queued.letters for letter in letters):
+        return max(until, services.pacer.resumes_at(db, queued.installation, queued.rank))
+    return until
+
+
+def _hold(db: Connection, unit: Unit, letters: Sequence[inbox.Letter], until: float) -> None:
+    inbox.put_off(db, letters, until, failed=False)
+    # Or each sweep would come back to it meanwhile.
+    directory.put_off(db, unit, until)
+
+
+def _pause_for(limit: RateLimited, last: Pause | None, now: float) -> Pause:
+    """Where GitHub names no time, a limit that is met again as soon as a pause ends doubles the pause."""
+    if last and now < last.until:
+        return max(last, Pause(until=now + limit.seconds, seconds=limit.seconds), key=lambda each: each.until)
+    seconds = limit.seconds
+    if limit.is_a_guess and last and now < last.until + limit.seconds:
+        seconds = min(max(2 * last.seconds, seconds), HOUR)
+    return Pause(until=now + seconds, seconds=seconds)
 
 
 def _retry_later(services: Services, letters: Sequence[inbox.Letter], is_outage: bool) -> None:

@@ -9,7 +9,7 @@ from bot.github.catchup import Cursor
 from bot.github.client import Refused, Unavailable
 from bot.github.payloads import Comment
 from bot.github.repository import Repo
-from bot.ledger import directory, inbox, notes
+from bot.ledger import directory, inbox, notes, writes
 from bot.rules.commands import may_hold_commands
 from bot.rules.config import CONFIG_PATH, WORKFLOW_PATH
 from bot.rules.model import Model, digest
@@ -17,6 +17,7 @@ from bot.rules.pull.description import named_in
 from bot.rules.records import Signal
 from bot.rules.signals import BranchMoved, Installed, Look, Mail, Poll, Said, SetupChanged, Sweep
 from bot.rules.units import Unit
+from bot.server.pacing import HOUR
 from bot.server.services import Services
 
 FIRST_LOOK_SECONDS = 3600
@@ -53,6 +54,7 @@ def app(services: Services, unit: Unit, signals: Sequence[Signal]) -> None:
     with services.transaction() as db:
         directory.forget_other_installations(db, installed, started)
         inbox.prune(db, started - KEEP_SECONDS)
+        writes.prune(db, started - HOUR)
     services.post([Mail(Unit.installation(each), Sweep()) for each in installed])
     _recover_deliveries(services, unit, started)
 

@@ -1,51 +1,26 @@
-"""Feeding the inbox to DBOS, whose queue runs units side by side and each unit one settle at a time."""
+"""Running DBOS, whose queues take units side by side and each unit one settle at a time."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
 
 import structlog
-from dbos import DBOS, SetEnqueueOptions
+from dbos import DBOS
 
-from bot.ledger import inbox
 from bot.ledger.presence import Presence
-from bot.rules.signals import Mail, Sweep
-from bot.rules.units import APP, MODELS, Unit
+from bot.server.feeder import QUEUES, Feeder
 from bot.server.services import Services
-from bot.server.settle import settle
 
-QUEUES = {"settle": 16, MODELS: 8}
-"""How many units each takes side by side. A slow model must not hold up a verdict."""
-OFFER_AGAIN_SECONDS = 600
-_TICK_SECONDS = 0.25
+STOP_SECONDS = 10
+"""How long settles that have begun get to end. Those that do not are taken up again."""
 _WATCH_SECONDS = 1
-_HISTORY_SECONDS = 600
 _log = structlog.get_logger()
 
 
 @contextmanager
 def working(services: Services) -> Iterator[None]:
     """Work that a crash interrupted starts again by itself."""
-
-    @DBOS.workflow(name="settle")
-    def workflow(key: str) -> None:
-        settle(services, Unit.parse(key))
-
-    def run() -> None:
-        next_sweep = 0.0
-        while not stopping.is_set():
-            services.doorbell.clear()
-            try:
-                if services.clock() >= next_sweep:
-                    services.post([Mail(APP, Sweep())])
-                    next_sweep = services.clock() + services.settings.sweep_seconds
-                    _forget_history(services.clock() - _HISTORY_SECONDS)
-                _feed(services, workflow)
-            except Exception:
-                _log.exception("the inbox could not be read")
-            services.doorbell.wait(_TICK_SECONDS)
-
+    feeder = Feeder(services)
     presence = Presence(services.database) if services.database.dialect.name == "postgresql" else None
     DBOS(
         config={
@@ -59,20 +34,19 @@ def working(services: Services) -> Iterator[None]:
     )
     DBOS.launch()
     for queue, width in QUEUES.items():
-        DBOS.register_queue(
-            queue, partition_concurrency=1, worker_concurrency=width, polling_interval_sec=0.1
-        )
+        # The feeder wakes a queue when it has reason to, so polling only has to find recovered work.
+        DBOS.register_queue(queue, worker_concurrency=width, polling_interval_sec=0.5)
     stopping = threading.Event()
-    feeder = threading.Thread(target=run, name="feeder", daemon=True)
-    feeder.start()
+    feeding = threading.Thread(target=feeder.run, args=(stopping,), name="feeder", daemon=True)
+    feeding.start()
     if presence:
         threading.Thread(target=_watch, args=(presence, stopping), name="watcher", daemon=True).start()
     try:
         yield
     finally:
         stopping.set()
-        feeder.join()
-        DBOS.destroy(workflow_completion_timeout_sec=10)
+        feeding.join()
+        DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=STOP_SECONDS)
 
 
 def _watch(presence: Presence, stopping: threading.Event) -> None:
@@ -84,36 +58,3 @@ def _watch(presence: Presence, stopping: threading.Event) -> None:
                 _log.warning("taking over", nodes=dead, settles=len(DBOS.recover_workflows(dead)))
         except Exception as error:
             _log.error("the nodes could not be watched", error=str(error))
-
-
-def _feed(services: Services, workflow: Callable[[str], None]) -> None:
-    now = services.clock()
-    with services.transaction() as db:
-        due = inbox.due(db, now)
-    for key in due:
-        with SetEnqueueOptions(queue_partition_key=key):
-            DBOS.enqueue_workflow(_queue_of(key), workflow, key)
-    if due:
-        with services.transaction() as db:
-            inbox.mark_offered(
-                db, [each for ids in due.values() for each in ids], now, now + OFFER_AGAIN_SECONDS
-            )
-    for queue in set(map(_queue_of, due)):
-        DBOS.wake_queue(queue)
-
-
-def _queue_of(key: str) -> str:
-    return MODELS if Unit.parse(key).kind == MODELS else "settle"
-
-
-def _forget_history(before: float) -> None:
-    """The ledger is the record, so DBOS need not keep one."""
-    ended = DBOS.list_workflows(
-        status=["SUCCESS", "ERROR"],
-        end_time=datetime.fromtimestamp(before, UTC).isoformat(),
-        limit=10_000,
-        load_input=False,
-        load_output=False,
-    )
-    if ended:
-        DBOS.delete_workflows([each.workflow_id for each in ended])

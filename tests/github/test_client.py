@@ -21,6 +21,7 @@ def answered(status, message="", **headers):
     [
         (403, "You have exceeded a secondary rate limit.", {"x_ratelimit_remaining": "4000"}, 60),
         (429, "", {}, 60),
+        (422, "Validation Failed: was submitted too quickly", {}, 60),
         (403, "", {"retry_after": "90"}, 90),
         (403, "", {"x_ratelimit_remaining": "0", "x_ratelimit_reset": "1500"}, 501),
     ],

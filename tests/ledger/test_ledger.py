@@ -70,14 +70,13 @@ def test_a_key_is_accepted_once_until_it_is_pruned(db):
     assert not inbox.has(db, "guid")
 
 
-def test_an_offer_is_repeated_unless_its_letter_was_handled_or_put_off(db):
-    inbox.post(db, [Mail(UNIT, Look(), "handled"), Mail(UNIT, Poll()), Mail(UNIT, Poll())], 10)
-    handled, put_off, forgotten = inbox.waiting(db, UNIT)
-    inbox.finish(db, [handled])
-    inbox.put_off(db, [put_off], 12, failed=True)
-    inbox.mark_offered(db, [handled.id, put_off.id, forgotten.id], 10, again_at=600)
-    assert [inbox.due(db, now).get(str(UNIT)) for now in (11, 12, 600)] == [
-        None,
-        [put_off.id],
-        [put_off.id, forgotten.id],
+def test_a_letter_is_due_until_it_is_handled_or_put_off(db):
+    units = [Unit.pull(UNIT.repository, number) for number in (1, 2, 3)]
+    inbox.post(db, [Mail(unit, Poll()) for unit in units], 10)
+    inbox.finish(db, inbox.waiting(db, units[0]))
+    inbox.put_off(db, inbox.waiting(db, units[1]), 12, failed=True)
+    assert [inbox.due(db, now) for now in (9, 11, 12)] == [
+        [],
+        [str(units[2])],
+        [str(units[2]), str(units[1])],
     ]

@@ -3,7 +3,6 @@
 import socket
 import threading
 import time
-from dataclasses import replace
 
 import pytest
 import uvicorn
@@ -13,12 +12,14 @@ from bot.llm.catalog import Catalog
 from bot.llm.settings import ModelSettings
 from bot.rules.signals import Mail, Sweep
 from bot.rules.units import APP, Unit
+from bot.server.pacing import Limits
 from bot.server.routes import application
 from bot.server.services import Services
 from bot.server.settings import Settings
 from bot.server.settle import settle
 from tests.standin.github import GitHub
 from tests.standin.project import shop_files
+from tests.standin.server import UNPACED
 
 
 class SteppedApp:
@@ -34,12 +35,13 @@ class SteppedApp:
             public_url=self.url,
             github_api_url=github.api_url,
             data_dir=folder,
-            database_url=None,
-            **more,
+            **{"database_url": None} | more,
         )
-        self.services = replace(
-            Services.open(settings, Catalog(ModelSettings(_env_file=None, data_dir=folder, **more))),
-            clock=lambda: time.time() + self.skipped,
+        self.services = Services.open(
+            settings,
+            Catalog(ModelSettings(_env_file=None, data_dir=folder, **more)),
+            Limits(_env_file=None, **UNPACED | more),
+            lambda: time.time() + self.skipped,
         )
         self._web = uvicorn.Server(
             uvicorn.Config(application(self.services), log_level="error", lifespan="off")

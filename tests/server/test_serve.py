@@ -3,8 +3,10 @@
 import os
 import socket
 import stat
+from contextlib import closing
 from pathlib import Path
 
+import httpx
 import pytest
 
 from bot.cli.serve import serve
@@ -14,7 +16,9 @@ from bot.server.services import Services
 from bot.server.settings import Settings, read_settings
 from tests.standin.access import App
 from tests.standin.github import GitHub
+from tests.standin.project import shop_files
 from tests.standin.server import Server
+from tests.stories.jobs import edit, stored
 
 KEY = App({"default_permissions": {}, "default_events": []}).private_key
 GOOD = {
@@ -55,6 +59,7 @@ def test_every_missing_setting_is_named_with_its_fix(given, capsys):
         ("PUBLIC_URL", "bot.example.org"),
         ("DATABASE_URL", "mysql://user:hunter2@localhost/db"),
         ("SWEEP_SECONDS", "0.001"),
+        ("WRITES_PER_HOUR", "-7"),
     ],
 )
 def test_a_bad_setting_is_named_and_never_quoted(given, capsys, name, value):
@@ -103,16 +108,29 @@ def test_the_issuer_can_be_an_enterprises_own(given):
         Services.open(read_settings(Settings), Catalog.from_settings()).verifier.identify("garbage")
 
 
-def test_the_data_is_private_and_sigterm_stops_the_server_cleanly(tmp_path):
-    github = GitHub(tmp_path / "github")
-    server = Server(github, tmp_path / "server")
-    try:
+def test_the_data_is_private_and_sigterm_lets_what_was_begun_finish(tmp_path):
+    def is_listening():
+        try:
+            return server.http.get("/healthz").is_success
+        except httpx.TransportError:
+            return False
+
+    with (
+        closing(GitHub(tmp_path / "github")) as github,
+        closing(Server(github, tmp_path / "server")) as server,
+    ):
         server.start()
         assert "tddbot_inbox_waiting" in server.http.get("/metrics").text
         assert stat.S_IMODE(server.settings["data_dir"].stat().st_mode) == 0o700
+        repo = github.create_repo("acme/shop", shop_files(server.url))
+        repo.hold_runs()
+        stall = repo.stall_next("pulls/get")
+        pull = repo.open_pull(edit())
+        github.wait_until(lambda: stall.hits)
         server.process.terminate()
+        github.wait_until(lambda: not is_listening())
+        stall.release()
         assert server.process.wait() == 0
+        assert (len(repo.runs), [check.status for check in pull.checks]) == (1, ["in_progress"])
+        assert stored(server, "SELECT 1 FROM outbox") == []
         assert "Traceback" not in server.log
-    finally:
-        server.close()
-        github.close()

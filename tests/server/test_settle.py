@@ -6,9 +6,11 @@ import pytest
 from structlog.testing import capture_logs
 
 from bot.cli.workflow import standalone_workflow_text
-from bot.rules.config import WORKFLOW_PATH
+from bot.github.client import Refused
+from bot.github.repository import Repo
+from bot.rules.config import CONFIG_PATH, WORKFLOW_PATH
 from bot.rules.referee import trials
-from bot.rules.units import Unit
+from bot.rules.units import Home, Unit
 from bot.server.referee.publish import SHORTEST_RETENTION_SECONDS
 from bot.server.settle import MAX_FAILURES, MAX_PAUSE_SECONDS, settle
 from tests.standin.project import shop_files
@@ -67,6 +69,16 @@ def test_a_secondary_rate_limit_pauses_its_installation_for_a_minute_and_no_othe
     assert (pull.gate().history, command.reactions) == (["in_progress", "success"], ["+1"])
 
 
+def test_a_limit_that_names_no_time_and_comes_back_is_waited_out_for_longer(app, repo):
+    repo.fail_next("pulls/get", 403, "You have exceeded a secondary rate limit.", times=3)
+    repo.open_pull(edit())
+    tries = []
+    for _ in range(8):
+        app.work(after=61)
+        tries.append(len(repo.calls("pulls/get")))
+    assert (tries, len(repo.runs)) == ([1, 2, 2, 3, 3, 3, 3, 4], 1)
+
+
 def test_a_push_costs_few_calls(app, repo):
     pull = judged(app, repo, "skip")
     earlier = len(repo.calls())
@@ -82,9 +94,10 @@ def test_a_quiet_repository_costs_the_sweep_nothing(app, repo):
     judged(app, repo, "feature")
     app.sweep()
     app.sweep()
-    earlier = len(repo.calls())
+    earlier = len(app.github.calls)
     app.sweep()
-    assert [call.status for call in repo.calls()[earlier:]] == [304, 304]
+    as_the_installation = [call for call in app.github.calls[earlier:] if not call.path.startswith("/app")]
+    assert [call.status for call in as_the_installation] == [304] * 3
 
 
 def test_a_command_finds_the_head_whose_webhook_was_lost(app, repo):
@@ -203,6 +216,14 @@ def test_a_revoked_token_is_replaced(app, repo):
     app.work()
     app.work(after=1)
     assert command.reactions == ["+1"]
+
+
+def test_a_token_that_is_refused_is_not_taken_for_a_missing_file(app):
+    repo = app.github.create_repo("acme/shop", shop_files(app.url))
+    ours = Repo(app.services.app, Home(repo.id, repo.installation.id, repo.full_name))
+    app.github.uninstall(repo)
+    with pytest.raises(Refused):
+        ours.file(CONFIG_PATH)
 
 
 def test_uninstalling_stops_all_work(app, repo):

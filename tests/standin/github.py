@@ -102,7 +102,7 @@ class GitHub:
             finally:
                 self._changed.notify_all()
 
-    def wait_until(self, condition, what="a condition"):
+    def wait_until(self, condition, what="a condition", every=0.05):
         """Return the condition's value as soon as it is true."""
         __tracebackhide__ = True
         deadline = time.monotonic() + self.patience
@@ -112,7 +112,7 @@ class GitHub:
                 raise AssertionError(f"Gave up waiting for {what}.")
             # The condition may be about something outside, which wakes nobody.
             with self._changed:
-                self._changed.wait(0.05)
+                self._changed.wait(every)
         # Let the change that made it true finish, so that the caller sees all of it.
         with self._changed:
             return value

@@ -3,13 +3,17 @@
 import socket
 import subprocess
 import sys
+from functools import cached_property
 from pathlib import Path
 
 import httpx
 
+from bot.ledger.database import connect
 from tests.standin.runs import PATH
 
 SWEEP_SECONDS = 2
+UNPACED = {"writes_per_minute": 1_000_000, "writes_per_hour": 1_000_000}
+"""A test does an hour's work in seconds."""
 
 
 class Server:
@@ -26,6 +30,7 @@ class Server:
             "github_api_url": github.api_url,
             "data_dir": folder / "data",
             "sweep_seconds": SWEEP_SECONDS,
+            **UNPACED,
         } | settings
         self.http = httpx.Client(
             base_url=self.url, timeout=60, trust_env=False, headers={"Connection": "close"}
@@ -37,6 +42,12 @@ class Server:
     @property
     def log(self):
         return (self.folder / "log").read_text(errors="replace")
+
+    @cached_property
+    def database(self):
+        return connect(
+            self.settings.get("database_url") or f"sqlite:///{self.settings['data_dir']}/tddbot.db"
+        )
 
     @property
     def running(self):
@@ -72,6 +83,7 @@ class Server:
     def close(self):
         self.kill()
         self.http.close()
+        self.database.dispose()
 
     def _is_healthy(self):
         assert self.running, f"The server exited:\n{self.log}"

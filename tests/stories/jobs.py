@@ -1,9 +1,9 @@
 """Playing a job's part, and waiting for the App to have nothing left to do."""
 
-import sqlite3
 import tempfile
-from contextlib import closing
 from pathlib import Path
+
+from sqlalchemy import text
 
 from bot.rules.config import CONFIG_PATH
 from bot.rules.findings import CannotJudge
@@ -89,9 +89,9 @@ def rejudged(pull, change, by=None):
     settled(pull.repo)
 
 
-def say(pull, login, text, **options):
+def say(pull, login, words, **options):
     """Comment, let the App finish, and return its reply or None."""
-    comment = pull.comment(login, text, **options)
+    comment = pull.comment(login, words, **options)
     settled(pull.repo)
     return next(
         (each.body for each in pull.bot_comments if each.id > comment.id and "tddbot reply" in each.body),
@@ -108,15 +108,15 @@ def questions_of(pull):
     return [each.body for each in pull.bot_comments if "<!-- tddbot Q" in each.body]
 
 
-def stored(server, query, *values):
-    with closing(sqlite3.connect(server.settings["data_dir"] / "tddbot.db", timeout=30)) as database:
-        return database.execute(query, values).fetchall()
+def stored(server, query, **values):
+    with server.database.connect() as db:
+        return db.execute(text(query), values).all()
 
 
 def settled(repo):
     """A signal leaves the inbox only when all that follows from it is done."""
-    query = "SELECT 1 FROM inbox WHERE offer_at IS NOT NULL AND unit LIKE ?"
+    query = "SELECT 1 FROM inbox WHERE offer_at IS NOT NULL AND unit LIKE :ours"
     repo.webhooks.flush()
     repo.github.wait_until(
-        lambda: not stored(repo.github.server, query, f"{repo.id}/%"), "the inbox to empty"
+        lambda: not stored(repo.github.server, query, ours=f"{repo.id}/%"), "the inbox to empty", every=0.015
     )

@@ -1,9 +1,11 @@
 """Webhooks that are forged, lost, repeated or late, calls that fail, and a server that dies."""
 
 import json
+import math
 
 import pytest
 
+from bot.server.feeder import LANE_WIDTH, QUEUES
 from tests.standin.webhooks import Delivery
 from tests.stories.jobs import (
     edit,
@@ -31,10 +33,10 @@ def test_a_wrong_or_missing_signature_gets_401_and_nothing_is_stored(repo, serve
         assert server.http.post("/webhook", content=body, headers=headers | given).status_code == 401
     signed = headers | {"X-Hub-Signature-256": right}
     assert server.http.post("/webhook", content=body + b" ", headers=signed).status_code == 401
-    assert stored(server, "SELECT 1 FROM inbox WHERE key = ?", delivery.guid) == []
+    assert stored(server, "SELECT 1 FROM inbox WHERE key = :guid", guid=delivery.guid) == []
 
     assert server.http.post("/webhook", content=body, headers=signed).status_code == 202
-    assert stored(server, "SELECT 1 FROM inbox WHERE key = ?", delivery.guid) == [(1,)]
+    assert stored(server, "SELECT 1 FROM inbox WHERE key = :guid", guid=delivery.guid) == [(1,)]
     assert 'tddbot_requests_total{route="webhook",status="401"}' in server.http.get("/metrics").text
 
 
@@ -171,3 +173,24 @@ def test_the_status_comment_is_found_on_a_later_page_and_a_copy_is_not_taken_for
     assert (len(pull.comments), pull.comments[119]) == (130, status_of(pull))
     assert "Passed" in status_of(pull).body
     assert copy.earlier_bodies == []
+
+
+def test_a_flood_holds_up_neither_another_installation_nor_a_verdict_of_its_own(make_repo, github):
+    busy, quiet = make_repo(), make_repo()
+    pull = busy.open_pull(edit())
+    run, opened = busy.next_run(), busy.webhooks.last("pull_request.opened").payload
+    stall = busy.stall_next("pulls/get", when=lambda call: not call.path.endswith(f"/{pull.number}"))
+    stall.times = math.inf
+    try:
+        for number in range(100, 101 + QUEUES["settle"]):
+            payload = opened | {"pull_request": opened["pull_request"] | {"number": number}}
+            github.courier.send(Delivery("pull_request", payload, busy))
+        busy.webhooks.flush()
+        github.wait_until(lambda: stall.hits >= LANE_WIDTH)
+        assert judged(quiet, "feature").gate().conclusion == "success"
+        play(run, "feature")
+        assert pull.gate("success")
+        assert stall.hits == LANE_WIDTH
+    finally:
+        github.uninstall(busy)
+        stall.release()

@@ -35,6 +35,8 @@ _log = structlog.get_logger()
 
 def consult(services: Services, unit: Unit, signals: Sequence[Signal]) -> None:
     """One task. Its result wakes the pull request, which sends for the next."""
+    if services.repo(unit.repository) is None:
+        return
     book = Book.open(services, unit.client())
     if cut_short := book.state.part(Probing).consulting:
         stall = Stalled(

@@ -44,7 +44,7 @@ class Book:
 
     def is_due(self) -> bool:
         with self.services.transaction() as db:
-            return self.unit in directory.due_units(db, self.unit.repository, self.services.clock())
+            return directory.is_due(db, self.unit, self.services.clock())
 
     def rest(self, until: float | None) -> None:
         with self.services.transaction() as db:
@@ -69,6 +69,7 @@ class Book:
                 if turn.state.pull:
                     directory.file(db, self.unit, turn.state.pull.summary)
                 inbox.post(db, [Mail(self.unit, Nudge())] if wake else [], turn.now)
-            self.services.doorbell.set()
+            if wake:
+                self.services.doorbell.set()
         self.state = turn.state
         return result

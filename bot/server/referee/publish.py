@@ -1,6 +1,6 @@
 """Making GitHub show what the ledger says. Nothing is written that is already there."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import get_args
 
@@ -8,7 +8,7 @@ import structlog
 
 from bot.github import checks, comments
 from bot.github.checks import Check, ShownCheck
-from bot.github.client import Refused
+from bot.github.client import Rank, Refused
 from bot.github.comments import ShownComment
 from bot.github.repository import Repo
 from bot.github.views import View
@@ -30,22 +30,30 @@ class Publisher:
     number: int
     """The pull request that takes the comments."""
 
-    def checks(self, head: str, name: str, release: Release | None = None) -> None:
+    def checks(
+        self, head: str, name: str, release: Release | None = None, on_gate: Callable[[], None] = lambda: None
+    ) -> None:
+        """`on_gate` is called once the gate is right, whatever then becomes of the phases' checks."""
+        written = self._gate(head, name, release)
+        on_gate()
+        if written:
+            self._phases(*written)
+
+    def _gate(self, head: str, name: str, release: Release | None) -> tuple[View, bool] | None:
         """Units that share a commit are settled side by side, so each looks again after it has written."""
-        written = None
+        written, contested = None, False
         while True:
             views = self._views_at(head, name)
             worst = min(views, key=lambda view: WORST_FIRST.index(view.now.status), default=None)
             if worst is None:
                 if release:
-                    self._cancel(head, name, release.reason, even_if_completed=release.withdraw)
-                return
+                    self._cancel(head, name, release.reason, "verdict", even_if_completed=release.withdraw)
+                return None
             gate = worst.gate(sharing=len(views))
             if gate == written:
-                return
+                return worst, contested
             contested = len(views) > 1 or release is not None or written is not None or self._is_old
-            self._check(head, gate, contested)
-            self._phases(worst, contested)
+            self._check(head, gate, contested, "verdict")
             written = gate
 
     def comments(self, view: View, tampered: Collection[int]) -> None:
@@ -110,10 +118,10 @@ class Publisher:
                 self._check(view.pull.head, check, contested)
             elif view.now.status != "pending":
                 self._cancel(
-                    view.pull.head, view.phase_name(phase), "No longer proven", even_if_completed=True
+                    view.pull.head, view.phase_name(phase), "No longer proven", "talk", even_if_completed=True
                 )
 
-    def _cancel(self, head: str, name: str, reason: str, *, even_if_completed: bool) -> None:
+    def _cancel(self, head: str, name: str, reason: str, rank: Rank, *, even_if_completed: bool) -> None:
         shown = self._shown(head, name)
         if shown and (even_if_completed or not shown.completed):
             url = f"{self.repo.url}/commit/{head}"
@@ -122,13 +130,15 @@ class Publisher:
                 Check(
                     name=name, conclusion="cancelled", title=reason, summary="This is no verdict.", url=url
                 ),
+                rank=rank,
             )
 
-    def _check(self, head: str, check: Check, contested: bool = False) -> None:
+    def _check(self, head: str, check: Check, contested: bool = False, rank: Rank = "talk") -> None:
         key, shown = self._key(head, check.name), self._shown(head, check.name, contested)
         if shown is None or shown.digest != check.digest:
             self._note(key, ShownCheck())
-            shown = checks.write(self.repo, head, check, shown)
+            is_only_starting = check.conclusion is None and not (shown and shown.completed)
+            shown = checks.write(self.repo, head, check, shown, "job" if is_only_starting else rank)
             self._note(key, shown)
 
     def _shown(self, head: str, name: str, contested: bool = False) -> ShownCheck | None:

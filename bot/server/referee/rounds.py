@@ -8,6 +8,7 @@ from bot.github.client import Refused, Unavailable
 from bot.ledger import outbox
 from bot.rules.effects import React
 from bot.rules.records import Effect
+from bot.server.pacing import Paced
 from bot.server.referee.errands import carry_out
 from bot.server.referee.publish import Publisher
 from bot.server.referee.telling import TELLING
@@ -28,13 +29,18 @@ class Rounds:
     def finish(self) -> None:
         self._run(lambda effect: isinstance(effect, TELLING))
         if self._failures:
-            raise self._failures[0]
+            # Whichever can be tried soonest, so that no verdict waits with a write of lower rank.
+            raise min(self._failures, key=lambda error: error.until if isinstance(error, Paced) else 0)
+
+    @property
+    def is_paced(self) -> bool:
+        return any(isinstance(error, Paced) for error in self._failures)
 
     @contextmanager
     def noting(self) -> Iterator[None]:
         try:
             yield
-        except (Unavailable, Refused) as error:
+        except (Unavailable, Refused, Paced) as error:
             self._failures.append(error)
 
     def _run(self, wanted: Callable[[Effect], bool]) -> bool:

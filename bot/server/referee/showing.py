@@ -29,10 +29,15 @@ def show_gate(publisher: Publisher, view: View, pull: Pull) -> None:
         attempt = Attempt(shown=shown, head=pull.head, name=pull.check_name, digest=view.gate().digest)
         with book.services.transaction() as db:
             notes.write(db, book.unit, attempt)
+
+    def record() -> None:
+        if shown:
+            book.turn(lambda turn: turn.record(shown))
+
     if pull.open:
-        publisher.checks(pull.head, pull.check_name)
-    if shown:
-        book.turn(lambda turn: turn.record(shown))
+        publisher.checks(pull.head, pull.check_name, on_gate=record)
+    else:
+        record()
 
 
 def recall_attempt(publisher: Publisher) -> None:

@@ -45,13 +45,15 @@ def attend(book: Book, repo: Repo, enlisted: events.Enlisted, signals: Sequence[
     step = view.schedule.roadmap.steps[enlisted.milestone]
     source = Source(number, step.milestone.title, view.task_text(step), is_trusted=True)
     for said in of_kind(Said, signals):
-        _pass_on(book, repo, home, step, source, said)
+        with rounds.noting():
+            _pass_on(book, repo, home, step, source, said)
     with rounds.noting():
         _keep_issue(repo, number, step, view.issue_body(enlisted.roadmap, step))
     with rounds.noting():
         _kick(book, repo, view.schedule, step, source)
     _audit(book, repo, step, rounds, is_polled=bool(of_kind(Poll, signals)))
-    _revert(book, repo, step)
+    with rounds.noting():
+        _revert(book, repo, step)
     post = book.state.part(Post)
     is_awaited = post.audit and post.audit.wanted == step.audits and step.auditing
     results = (

@@ -30,11 +30,6 @@ from bot.server.referee.observe import config_of
 from bot.server.referee.publish import Publisher
 from bot.server.referee.rounds import Rounds
 from bot.server.roadmap.sites import Sites
-from bot.server.services import Later
-
-ISSUES_AT_ONCE = 5
-SECONDS_FOR_EACH_ISSUE = 10
-"""So that 100 of them take 360 an hour, of the 500 items that GitHub lets an App create."""
 
 
 class Told(Model):
@@ -140,8 +135,6 @@ def _next_tick(book: Book, config: Config) -> float:
 
 def _rest(book: Book, stage: Pull) -> None:
     roadmap = book.state.part(Roadmap)
-    if stage.open and any(step.issue is None for step in roadmap.steps.values()):
-        raise Later(max(_next_issue_at(book), book.services.clock() + SECONDS_FOR_EACH_ISSUE))
     times = (
         (next_due(book.state, stage), _next_tick(book, stage.config)) if roadmap.begun and stage.open else ()
     )
@@ -195,34 +188,25 @@ def _invalidator(repo: Repo | None, lesson: Lesson, desk: Desk) -> str | None:
     return None
 
 
-def _next_issue_at(book: Book) -> float:
-    """A few go at once, and the rest at a steady pace."""
-    times = [entry.at for entry in book.state.entries if isinstance(entry.event, events.Opening)][
-        -ISSUES_AT_ONCE:
-    ]
-    return times[0] + ISSUES_AT_ONCE * SECONDS_FOR_EACH_ISSUE if len(times) == ISSUES_AT_ONCE else 0
-
-
 def _open_issues(book: Book, view: RoadmapView, rounds: Rounds) -> None:
     """In the order in which they will be started."""
     schedule, key = view.schedule, str(book.unit)
     steps = [*(rank.step for rank in schedule.ranking), *schedule.roadmap.steps.values()]
     for step in {step.id: step for step in steps if step.issue is None}.values():
         repo = book.services.repo(step.site.id)
-        if (
-            repo is None
-            or not (book.state.pull and book.state.pull.open)
-            or book.services.clock() < _next_issue_at(book)
-        ):
+        if repo is None or not (book.state.pull and book.state.pull.open):
             continue
         with rounds.noting():
             _open_issue(book, repo, step, marker_of(key, step), view.issue_body(key, step))
+        if rounds.is_paced:
+            break
 
 
 def _open_issue(book: Book, repo: Repo, step: Step, marker: str, body: str) -> None:
     number = issues.find(repo, marker) if step.is_opening else None
     if number is None:
-        book.turn(lambda turn: turn.record(events.Opening(milestone=step.id)))
+        if not step.is_opening:
+            book.turn(lambda turn: turn.record(events.Opening(milestone=step.id)))
         number = issues.create(repo, f"{step.id}: {step.milestone.title}", body)
     own = Book.open(book.services, Unit(repo.home.id, "issue", str(number)))
     if own.state.part(Post).enlisted is None:

@@ -1,7 +1,7 @@
 """The first tables."""
 
 from alembic import op
-from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, Text
+from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, Text, text
 
 revision = "1"
 down_revision = None
@@ -36,9 +36,13 @@ def upgrade() -> None:
         Column("received_at", Double, nullable=False),
         Column("offer_at", Double),
         Column("failures", Integer, nullable=False),
+        *_texts("lane"),
         sqlite_autoincrement=True,
     )
-    op.create_index("inbox_by_offer", "inbox", ["offer_at"])
+    waiting = text("offer_at IS NOT NULL")
+    op.create_index(
+        "inbox_by_lane", "inbox", ["lane", "offer_at"], sqlite_where=waiting, postgresql_where=waiting
+    )
     op.create_index("inbox_by_unit", "inbox", ["unit", "offer_at"])
     op.create_table(
         "outbox",
@@ -72,3 +76,10 @@ def upgrade() -> None:
     )
     op.create_table("runs", _github_id(), *_texts("job"))
     op.create_table("notes", Column("key", Text, primary_key=True), *_texts("body"))
+    op.create_table(
+        "writes",
+        Column("installation", BigInteger, nullable=False),
+        Column("at", Double, nullable=False),
+        *_texts("rank"),
+    )
+    op.create_index("writes_by_time", "writes", ["installation", "at"])

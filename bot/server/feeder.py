@@ -1,0 +1,127 @@
+"""Handing due units to DBOS, a few from each lane of the inbox, so that no lane can take all the workers."""
+
+import threading
+import time
+from collections import Counter
+from datetime import UTC, datetime
+from uuid import uuid4
+
+import structlog
+from dbos import DBOS, SetEnqueueOptions, SetWorkflowID, WorkflowStatus
+
+from bot.ledger import inbox
+from bot.rules.signals import Mail, Sweep
+from bot.rules.units import APP, MODELS, Unit
+from bot.server.services import Services
+from bot.server.settle import settle
+
+QUEUES = {"settle": 24, MODELS: 8}
+"""How many units each takes side by side on a node. A slow model must not hold up a verdict."""
+LANE_WIDTH = 4
+"""How many of a lane's units may be under way, on all nodes together."""
+HISTORY_SECONDS = 600
+_TICK_SECONDS = 0.25
+_ENDING_SECONDS = 0.005
+_UNREADABLE_SECONDS = 10
+_IDLE_SHARE = 20
+"""A look that finds every lane full is followed by a rest this many times as long."""
+_log = structlog.get_logger()
+
+
+class Feeder:
+    """A letter is due until it is handled, so whatever DBOS fails to run is simply handed to it again."""
+
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        self._ended: set[str | None] = set()
+        """Workflows that have returned here, which DBOS takes a moment to record."""
+        self._has_room = threading.Event()
+
+        @DBOS.workflow(name="settle")
+        def workflow(key: str) -> None:
+            self._settle(Unit.parse(key))
+
+        self._workflow = workflow
+
+    def run(self, stopping: threading.Event) -> None:
+        services, next_sweep = self._services, 0.0
+        while not stopping.is_set():
+            services.doorbell.clear()
+            self._has_room.clear()
+            try:
+                if services.clock() >= next_sweep:
+                    services.post([Mail(APP, Sweep())])
+                    next_sweep = services.clock() + services.settings.sweep_seconds
+                    forget_history(services.clock() - HISTORY_SECONDS)
+                self._feed()
+            except Exception:
+                _log.exception("the inbox could not be read")
+                stopping.wait(_TICK_SECONDS)
+            services.doorbell.wait(_ENDING_SECONDS if self._ended else _TICK_SECONDS)
+
+    def _settle(self, unit: Unit) -> None:
+        services = self._services
+        try:
+            settle(services, unit)
+        except Exception:
+            _log.exception("letters could not be read or put away", unit=str(unit))
+            with services.transaction() as db:
+                inbox.put_off_unread(db, unit, services.clock() + _UNREADABLE_SECONDS)
+        self._ended.add(DBOS.workflow_id)
+        self._has_room.set()
+        services.doorbell.set()
+
+    def _feed(self) -> None:
+        services, started, ended = self._services, time.thread_time(), set(self._ended)
+        with services.transaction() as db:
+            lanes = inbox.due_lanes(db, services.clock())
+        if not lanes:
+            self._ended -= ended
+            return
+        under_way = DBOS.list_workflows(status=["ENQUEUED", "PENDING"], load_input=False, load_output=False)
+        self._ended -= ended - {each.workflow_id for each in under_way}
+        chosen = self._choose(lanes, under_way)
+        for lane, key in chosen:
+            # DBOS holds one workflow at a time under a deduplication id, until that has ended.
+            alone = SetEnqueueOptions(deduplication_id=key, duplication_policy="return-existing")
+            with SetWorkflowID(f"{lane}:{uuid4()}"), alone:
+                DBOS.enqueue_workflow(_queue_of(lane), self._workflow, key)
+        waiting = {each.queue_name for each in under_way if each.status == "ENQUEUED" and each.queue_name}
+        for queue in waiting.union(_queue_of(lane) for lane, _ in chosen):
+            DBOS.wake_queue(queue)
+        if not chosen and not self._ended:
+            # In a flood of webhooks the bell never stops.
+            self._has_room.wait(min((time.thread_time() - started) * _IDLE_SHARE, _TICK_SECONDS))
+
+    def _choose(self, lanes: list[str], under_way: list[WorkflowStatus]) -> list[tuple[str, str]]:
+        """Lanes with the least under way go first. DBOS's own line knows no lanes, so it is kept short."""
+        busy = {each.deduplication_id or "" for each in under_way}
+        taken = Counter(each.workflow_id.partition(":")[0] for each in under_way)
+        queued = Counter(each.queue_name for each in under_way if each.status == "ENQUEUED")
+        chosen: list[tuple[str, str]] = []
+        with self._services.transaction() as db:
+            for lane in sorted(lanes, key=taken.__getitem__):
+                queue = _queue_of(lane)
+                if (room := min(LANE_WIDTH - taken[lane], QUEUES[queue] - queued[queue])) > 0:
+                    keys = inbox.due_in(db, lane, self._services.clock(), busy)[:room]
+                    chosen += [(lane, key) for key in keys]
+                    busy.update(keys)
+                    queued[queue] += len(keys)
+        return chosen
+
+
+def _queue_of(lane: str) -> str:
+    return MODELS if lane.startswith(MODELS) else "settle"
+
+
+def forget_history(before: float) -> None:
+    """The ledger is the record, so DBOS need not keep one."""
+    ended = DBOS.list_workflows(
+        status=["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"],
+        end_time=datetime.fromtimestamp(before, UTC).isoformat(),
+        limit=10_000,
+        load_input=False,
+        load_output=False,
+    )
+    if ended:
+        DBOS.delete_workflows([each.workflow_id for each in ended])
