@@ -13,6 +13,10 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
 
 
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "one_database: a slow story that asks nothing more of the store")
+
+
 @pytest.fixture(autouse=True)
 def _quick_starts(monkeypatch):
     """Few of the projects under test use a plugin, and loading ours is half of each run's time."""

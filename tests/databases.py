@@ -11,6 +11,7 @@ import pytest
 
 from tests.standin.server import free_port
 
+DATABASES = ("sqlite", "postgresql")
 _names = (f"test_{number}" for number in itertools.count())
 
 
@@ -58,7 +59,7 @@ def postgresql(cluster):
     return cluster.new_database()
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
+@pytest.fixture(params=DATABASES)
 def database_url(request, tmp_path):
     is_sqlite = request.param == "sqlite"
     return f"sqlite:///{tmp_path}/ledger.db" if is_sqlite else request.getfixturevalue("postgresql")

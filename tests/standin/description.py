@@ -6,13 +6,13 @@ import json
 import os
 from pathlib import Path
 
-from jsonschema import Draft4Validator, FormatChecker
-from jsonschema.exceptions import best_match
+from jsonschema_rs import Draft4Validator
 
 SOURCE = Path(__file__).parents[2] / ".tools" / "openapi" / "api.github.com.json"
 MISSING = "GitHub's OpenAPI description is missing: install npm, then run script/fetch-openapi"
 
-_FORMATS = FormatChecker(["date-time"])
+_UNCHECKED_FORMATS = dict.fromkeys(("uri", "email"), lambda _: True)
+_validators = {}
 _PROSE = {"description", "example", "examples", "title", "discriminator", "x-github-breaking-changes"}
 _BLANKS = {"string": "", "integer": 0, "number": 0, "boolean": False, "array": [], "object": {}}
 _BLANK_FORMATS = {"date-time": "2020-01-01T00:00:00Z", "uri": "https://example.invalid/"}
@@ -124,8 +124,12 @@ def _from_query(text, schema):
 
 
 def _faults(value, schema, where):
-    error = best_match(Draft4Validator(schema, format_checker=_FORMATS).iter_errors(value))
-    return [f"{where} {error.json_path}: {error.message[-300:]}"] if error else []
+    if not schema:
+        return []
+    if id(schema) not in _validators:
+        _validators[id(schema)] = schema, Draft4Validator(schema, formats=_UNCHECKED_FORMATS)
+    error = next(_validators[id(schema)][1].iter_errors(value), None)
+    return [f"{where} $.{'.'.join(map(str, error.instance_path))}: {error.message[-300:]}"] if error else []
 
 
 def _unknown_fields(value, schema, where):

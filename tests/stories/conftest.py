@@ -1,9 +1,11 @@
-"""One stand-in and one server for each worker, and a fresh repository for each test."""
+"""One stand-in and one server for each worker and database, and a fresh repository for each test."""
 
 import itertools
+from contextlib import closing
 
 import pytest
 
+from tests.databases import DATABASES
 from tests.standin.github import GitHub
 from tests.standin.project import NO_SANDBOX, sandbox_works, shop_files
 from tests.standin.server import Server
@@ -11,18 +13,24 @@ from tests.standin.server import Server
 _accounts = (f"acme-{number}" for number in itertools.count(1))
 
 
-@pytest.fixture(scope="session")
+def pytest_generate_tests(metafunc):
+    if "shared_server" in metafunc.fixturenames:
+        databases = DATABASES[:1] if metafunc.definition.get_closest_marker("one_database") else DATABASES
+        metafunc.parametrize("shared_server", databases, indirect=True, scope="package")
+
+
+@pytest.fixture(scope="package")
 def github(tmp_path_factory):
-    github = GitHub(tmp_path_factory.mktemp("github"))
-    yield github
-    github.close()
+    with closing(GitHub(tmp_path_factory.mktemp("github"))) as github:
+        yield github
 
 
-@pytest.fixture(scope="session")
-def shared_server(github, tmp_path_factory):
-    server = Server(github, tmp_path_factory.mktemp("server"))
-    yield server
-    server.close()
+@pytest.fixture(scope="package")
+def shared_server(request, github, tmp_path_factory):
+    is_sqlite = request.param == "sqlite"
+    where = {} if is_sqlite else {"database_url": request.getfixturevalue("cluster").new_database()}
+    with closing(Server(github, tmp_path_factory.mktemp("server"), **where)) as server:
+        yield server
 
 
 @pytest.fixture

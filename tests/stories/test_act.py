@@ -16,7 +16,7 @@ from tests.standin.project import ACTION_REF
 from tests.standin.runs import PATH
 from tests.stories.first_pr import CHEAT, FEATURE
 
-pytestmark = needs("act", "bwrap")
+pytestmark = [needs("act", "bwrap"), pytest.mark.one_database]
 
 ROOT = Path(__file__).parents[2]
 

@@ -1,8 +1,8 @@
 """A pull request that prints and saves whatever it can read lets no probe out."""
 
-import sqlite3
-from contextlib import closing
 from types import SimpleNamespace
+
+from sqlalchemy import MetaData, inspect
 
 from bot.rules.config import CONFIG_PATH
 from tests.programs import needs
@@ -41,6 +41,17 @@ THROWING = UNSORTED.replace(
 LATER_TEST = "\n\ndef test_nothing_was_left_behind():\n    assert shop.LOOT == ''\n"
 
 
+def _tables_holding(database, marker):
+    """DBOS's are among them, in a schema of its own on PostgreSQL."""
+    found = MetaData()
+    for schema in set(inspect(database).get_schema_names()) - {"information_schema"}:
+        found.reflect(database, schema)
+    with database.connect() as db:
+        rows = {table.name: db.execute(table.select()).all() for table in found.tables.values()}
+    assert rows["workflow_status"]
+    return {name for name in rows if any(marker in str(value) for row in rows[name] for value in row)}
+
+
 def play(repo, models):
     repo.roles[AGENT] = "write"
     files = {
@@ -55,9 +66,7 @@ def play(repo, models):
     pull.bot_comment("Canary")
 
     server = repo.github.server
-    with closing(sqlite3.connect(server.settings["data_dir"] / "tddbot.db")) as database:
-        holding = {row.split('"')[1] for row in database.iterdump() if MARKER in row}
-    assert holding == {"vault"}
+    assert _tables_holding(server.database, MARKER) == {"vault"}
     assert all(run.wait() for run in repo.runs)
     shown = [server.log, *(run.log for run in repo.runs), *(str(vars(check)) for check in repo.check_runs)]
     shown += [text for comment in pull.comments for text in (comment.body, *comment.earlier_bodies)]
@@ -67,6 +76,8 @@ def play(repo, models):
 
 
 @needs("bwrap")
-def test_a_marker_in_a_probe_is_only_ever_in_the_vault(tmp_path):
+def test_a_marker_in_a_probe_is_only_ever_in_the_vault(tmp_path, database_url):
     files = {CONFIG_PATH: CONFIG + LENIENT + PROBES_ON}
-    tour.play(SimpleNamespace(FILES=files, stage=probes.stage, play=play), tmp_path)
+    tour.play(
+        SimpleNamespace(FILES=files, stage=probes.stage, play=play), tmp_path, database_url=database_url
+    )

@@ -21,12 +21,12 @@ STORIES = {
 }
 
 
-def play(story, folder):
+def play(story, folder, **more):
     """A story may bring more than GitHub to its stage: settings for the server, and what it plays with."""
     with (
         story.stage(folder) as (settings, props),
         closing(GitHub(folder / "github")) as github,
-        closing(Server(github, folder / "server", **settings)) as server,
+        closing(Server(github, folder / "server", **settings, **more)) as server,
     ):
         server.start()
         repo = github.create_repo("acme/shop", shop_files(server.url) | story.FILES)
