@@ -97,7 +97,7 @@ def _why_lost(trial: Trial, seen: Sighting, now: float) -> str | None:
         return f"The run ended ({seen.conclusion.replace('_', ' ')}) without a report."
     if trial.claimed_at is not None and now > trial.claimed_at + SECONDS_TO_REPORT:
         return f"The run sent no report in {SECONDS_TO_REPORT // HOUR} hours."
-    if trial.claimed_at is None and now > trial.opened_at + SECONDS_TO_START:
+    if trial.claimed_at is None and now > (trial.dispatched_at or trial.opened_at) + SECONDS_TO_START:
         return f"No runner took the job in {SECONDS_TO_START // HOUR} hours."
     if seen.run:
         return None
