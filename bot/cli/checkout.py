@@ -3,6 +3,7 @@
 import subprocess
 from pathlib import Path
 
+from bot.cli.hosts import Address, address
 from bot.rules.config import CONFIG_PATH, MAX_CONFIG_BYTES, Config, parse_config
 from bot.rules.findings import UsageError
 from bot.rules.problems import CONFIG_INVALID, NOT_A_REPOSITORY
@@ -21,6 +22,10 @@ def clone_root() -> Path:
     if not (root := git("rev-parse", "--show-toplevel")):
         raise UsageError(NOT_A_REPOSITORY.finding(NOT_A_REPOSITORY.meaning))
     return Path(root)
+
+
+def origin(folder: str = ".") -> Address | None:
+    return address(git("-C", folder, "remote", "get-url", "origin"))
 
 
 def read_up_to(path: Path, limit: int) -> bytes | None:

@@ -1,26 +1,39 @@
-"""`tddbot init`: write the workflow that judges pull requests."""
+"""`tddbot init`: find the projects, write the workflow that judges pull requests, and require its gate."""
 
 import re
 import sys
-from collections.abc import Callable
 from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter, validators
 
 from bot.cli.agents_file import AGENTS_PATH, with_section
-from bot.cli.checkout import clone_root, local_config
+from bot.cli.asking import agrees, ask
+from bot.cli.checkout import clone_root, local_config, origin
+from bot.cli.hosts import is_cloud
 from bot.cli.main import Flag, stopping
+from bot.cli.projects import offer_projects
+from bot.cli.published import own_action
 from bot.cli.workflow import (
+    HOSTED,
     action_address,
     agent_workflow_text,
+    runner_labels,
     server_address,
     standalone_workflow_text,
     workflow_text,
 )
+from bot.github.workflow_file import Workflow
 from bot.rules.config import AGENT_WORKFLOW_PATH, CONFIG_PATH, WORKFLOW_PATH
 from bot.rules.findings import UsageError
 
 _stop = stopping("init")
 
-_EFFECTS = {WORKFLOW_PATH: "pull requests will be judged", AGENT_WORKFLOW_PATH: "`/tdd run` will work"}
+_EFFECTS = {
+    WORKFLOW_PATH: "pull requests will be judged",
+    AGENT_WORKFLOW_PATH: "`/tdd run` will work",
+    CONFIG_PATH: "those projects will be the ones that run",
+}
 
 
 def init(
@@ -28,11 +41,16 @@ def init(
     server: str | None = None,
     no_server: Flag = False,
     action: str | None = None,
+    runs_on: Annotated[list[str] | None, Parameter(negative=(), json_list=False)] = None,
     force: Flag = False,
+    projects: bool | None = None,
     agents: bool | None = None,
     agent: str | None = None,
+    require: bool | None = None,
+    app: Annotated[int | None, Parameter(validator=validators.Number(gte=1))] = None,
+    merge_queue: Flag = False,
 ) -> None:
-    """Write the workflow that judges pull requests.
+    """Find the projects, write the workflow that judges pull requests, and offer to require its gate.
 
     Parameters
     ----------
@@ -42,32 +60,48 @@ def init(
         Judge pull requests in the workflow alone, which a pull request can edit.
     action
         Your copy of tddbot on GitHub, as OWNER/REPO@SHA.
+    runs_on
+        The labels of your own runners, as in self-hosted,linux.
     force
-        Replace a workflow file that differs.
+        Replace a workflow file, or tddbot's ruleset, that differs.
+    projects
+        Declare the projects that are found in a new tdd.toml.
     agents
         Add a section to AGENTS.md that teaches coding agents the loop.
     agent
         Also write the workflow in which `/tdd run` drives this backend, such as claude or codex.
+    require
+        Require the gate by a ruleset, with your own token. The workflow must be on the default branch.
+    app
+        The number of the App that the gate must come from, if no pull request shows it.
+    merge_queue
+        Require a merge queue in place of up-to-date branches.
     """
     try:
         root = clone_root()
         path = root / WORKFLOW_PATH
-        only_adds = (agents or agent) and not (server or no_server or action) and path.is_file()
-        text = path.read_text("utf-8", "replace") if only_adds else _workflow(server, no_server, action)
-        workflows = {WORKFLOW_PATH: text}
+        present = path.read_text("utf-8", "replace") if path.is_file() else ""
+        is_about_more = agents or agent or projects or require or app or merge_queue
+        is_described = server or no_server or action or runs_on or (force and not is_about_more)
+        if present and not is_described:
+            text = present
+        else:
+            text = _workflow(Workflow(present.encode()), server, no_server, action, runs_on)
+        workflow, files = Workflow(text.encode()), {WORKFLOW_PATH: text}
         if agent is not None:
-            workflows[AGENT_WORKFLOW_PATH] = _agent_workflow(root, text, agent)
-        has_server = "workflow_dispatch" in text
-        if agents is None and sys.stdin.isatty():
-            agents = _ask(f"Teach coding agents the loop in {AGENTS_PATH}? [y/N]", _yes_or_no) == "y"
-        taught = with_section(root, has_server) if agents else None
-        _write(root, workflows, force)
-        if keys := re.findall(r"secrets\.(\w+)", workflows.get(AGENT_WORKFLOW_PATH, "")):
+            files[AGENT_WORKFLOW_PATH] = _agent_workflow(root, workflow, agent)
+        if declared := offer_projects(root, projects):
+            files[CONFIG_PATH] = declared
+        will_teach = agrees(agents, f"Teach coding agents the loop in {AGENTS_PATH}?")
+        taught = with_section(root, bool(workflow.server)) if will_teach else None
+        _write(root, files, force)
+        if keys := re.findall(r"secrets\.(\w+)", files.get(AGENT_WORKFLOW_PATH, "")):
             print(f"Give the agent its key with `gh secret set NAME`. The workflow passes {', '.join(keys)}.")
         if taught:
             (root / AGENTS_PATH).write_bytes(taught)
             print(f"{AGENTS_PATH} holds tddbot's section.")
-        if has_server and (note := _note_on_the_app(root)):
+        is_required = require is not False and _offer_ruleset(workflow, require, app, merge_queue, force)
+        if workflow.server and not is_required and (note := _note_on_the_app(root)):
             print(note)
     except UsageError as error:
         _stop(f"{error} {error.finding.fix}")
@@ -77,30 +111,55 @@ def init(
         _stop(str(error))
 
 
-def _workflow(server: str | None, no_server: bool, action: str | None) -> str:
+def _workflow(
+    present: Workflow, server: str | None, no_server: bool, action: str | None, labels: list[str] | None
+) -> str:
+    """What is not given is taken from the workflow that is there."""
     if server and no_server:
         raise ValueError("--server and --no-server contradict each other. Leave one out.")
+    where = origin()
+    if not (server or no_server):
+        server, no_server = present.server, present.is_standalone
+    action = action or present.action
+    if not action and where and (action := own_action(where.host)):
+        print(f"The actions are those of this copy of tddbot, {action}. The server must run the same commit.")
+    runs_on = runner_labels(labels) if labels else present.runs_on
+    if not runs_on and where and not is_cloud(where.host):
+        runs_on = ["self-hosted", "linux"]
+        print("Enterprise Server has no hosted runners, so jobs ask for self-hosted,linux. See --runs-on.")
     if not sys.stdin.isatty():
         _require({"--server URL (or --no-server)": server or no_server, "--action OWNER/REPO@SHA": action})
     if not no_server:
-        server = server or _ask("Public URL of your tddbot server", server_address)
-    action = action or _ask("Your copy of tddbot on GitHub, as OWNER/REPO@SHA", action_address)
-    return workflow_text(server, action) if server else standalone_workflow_text(action)
+        server = server or ask("Public URL of your tddbot server", server_address)
+    action = action or ask("Your copy of tddbot on GitHub, as OWNER/REPO@SHA", action_address)
+    runs_on = runs_on or HOSTED
+    return workflow_text(server, action, runs_on) if server else standalone_workflow_text(action, runs_on)
 
 
-def _agent_workflow(root: Path, workflow: str, backend: str) -> str:
-    """It names the same server and copy of tddbot as the workflow that judges."""
+def _agent_workflow(root: Path, workflow: Workflow, backend: str) -> str:
+    """It names the same server, runners and copy of tddbot as the workflow that judges."""
     settings = local_config(root).bot.agent
     if backend not in settings.backends:
         known = ", ".join(settings.backends)
         raise ValueError(
             f"{backend!r} is no backend. Give one of {known}, or add it to [bot.agent.commands]."
         )
-    server = re.search(r"""^ +server: ["']?([^"'\s]+)""", workflow, re.MULTILINE)
-    action = re.search(r"""uses: ["']?(\S+/actions/check@\w+)""", workflow)
-    if not server or not action:
+    if not workflow.server or not workflow.action:
         raise ValueError("an agent needs a server. Add --server URL and --action OWNER/REPO@SHA.")
-    return agent_workflow_text(server[1], action[1], backend, settings.env)
+    runs_on = workflow.runs_on or HOSTED
+    return agent_workflow_text(workflow.server, workflow.action, backend, settings.env, runs_on)
+
+
+def _offer_ruleset(
+    workflow: Workflow, require: bool | None, app: int | None, queue: bool, force: bool
+) -> bool:
+    if not (require or (sys.stdin.isatty() and origin())):
+        print("Once the workflow is on the default branch, `tddbot init --require` makes its check required.")
+        return False
+    # GitHub's client is slow to load.
+    from bot.cli.requiring import Wish, offer_ruleset
+
+    return offer_ruleset(workflow, Wish(require, app, queue, force))
 
 
 def _note_on_the_app(root: Path) -> str | None:
@@ -115,37 +174,19 @@ def _note_on_the_app(root: Path) -> str | None:
     )
 
 
-def _yes_or_no(answer: str) -> str:
-    if answer.lower() not in ("y", "yes", "n", "no", ""):
-        raise ValueError("Type y or n.")
-    return answer[:1].lower()
-
-
 def _require(options: dict[str, object]) -> None:
     if missing := [option for option, value in options.items() if not value]:
         raise ValueError(f"there is no terminal to ask on. Add {' and '.join(missing)}.")
 
 
-def _ask(question: str, check: Callable[[str], str]) -> str:
-    while True:
-        try:
-            return check(input(f"{question}: ").strip())
-        except ValueError as error:
-            print(error, file=sys.stderr)
-        except EOFError:
-            raise ValueError("no answer was given, so nothing was written.") from None
-
-
-def _write(root: Path, workflows: dict[str, str], force: bool) -> None:
+def _write(root: Path, files: dict[str, str], force: bool) -> None:
     """None is written if one is in the way."""
     # Text mode, so that a checkout with CRLF line ends counts as the same file.
-    present = {
-        name: (root / name).read_text("utf-8", "replace") for name in workflows if (root / name).exists()
-    }
+    present = {name: (root / name).read_text("utf-8", "replace") for name in files if (root / name).exists()}
     for name, text in present.items():
-        if text != workflows[name] and not force:
+        if text != files[name] and not force:
             raise ValueError(f"{name} exists and differs. Add --force to replace it.")
-    for name, text in workflows.items():
+    for name, text in files.items():
         if present.get(name) == text:
             print(f"{name} is up to date.")
             continue

@@ -14,6 +14,8 @@ _ACTION = re.compile(
 )
 # No `$` or braces: Actions evaluates `${{ }}` inside any string, however it is quoted.
 _ADDRESS = re.compile(r"https?://([\w.-]+|\[[0-9a-f:]+\])(:[1-9]\d{0,4})?(/[\w.~%/-]*)?", re.ASCII)
+HOSTED = "ubuntu-latest"
+MAX_LABEL_CHARACTERS = 256
 _LOOPBACK = {"localhost", "127.0.0.1", "::1"}
 
 _DISPATCHED = """\
@@ -41,7 +43,7 @@ name: tddbot
 {dispatched}\
   check:
     name: check
-    runs-on: ubuntu-latest
+    runs-on: {runs_on}
     timeout-minutes: 90
     permissions:
       contents: read # to fetch the pull request
@@ -66,7 +68,7 @@ name: tddbot agent
 {dispatched}\
   agent:
     name: agent
-    runs-on: ubuntu-latest
+    runs-on: {runs_on}
     timeout-minutes: 360 # `minutes` under [bot.agent] stops the agent sooner
     permissions:
       contents: read # to fetch the pull request
@@ -105,7 +107,7 @@ jobs:
     name: tdd
     # A merge queue admits only pull requests that passed, and takes a skipped job for a pass.
     if: github.event_name == 'pull_request'
-    runs-on: ubuntu-latest
+    runs-on: {runs_on}
     timeout-minutes: 90
     permissions:
       contents: read # to fetch the pull request
@@ -115,18 +117,20 @@ jobs:
 """
 
 
-def standalone_workflow_text(action_ref: str) -> str:
-    return _STANDALONE_WORKFLOW.format(action=action_address(action_ref))
+def standalone_workflow_text(action_ref: str, runs_on: object = HOSTED) -> str:
+    return _STANDALONE_WORKFLOW.format(action=action_address(action_ref), runs_on=_as_yaml(runs_on))
 
 
-def workflow_text(server_url: str, action_ref: str) -> str:
+def workflow_text(server_url: str, action_ref: str, runs_on: object = HOSTED) -> str:
     """`action_ref` is OWNER/REPO@SHA of a copy of tddbot. Raises ValueError, with the fix, for bad input."""
     server = json.dumps(server_address(server_url))
     check, probe = action_address(action_ref), action_address(action_ref, "probe")
-    return _dispatched(_WORKFLOW, prefix=JOB_PREFIX, check=check, probe=probe, server=server)
+    return _dispatched(_WORKFLOW, runs_on, prefix=JOB_PREFIX, check=check, probe=probe, server=server)
 
 
-def agent_workflow_text(server: str, action_ref: str, backend: str, variables: Iterable[str] = ()) -> str:
+def agent_workflow_text(
+    server: str, action_ref: str, backend: str, variables: Iterable[str] = (), runs_on: object = HOSTED
+) -> str:
     """`variables` are further secrets, as `[bot.agent] env` names them. Raises as `workflow_text` does."""
     install, keys = "      # Install your agent's program here, at a pinned version.", []
     if known := BUILT_IN.get(backend):
@@ -135,6 +139,7 @@ def agent_workflow_text(server: str, action_ref: str, backend: str, variables: I
     lines = [f"          {name}: ${{{{ secrets.{name} }}}}\n" for name in dict.fromkeys([*keys, *variables])]
     return _dispatched(
         _AGENT_WORKFLOW,
+        runs_on,
         install=install,
         action=action_address(action_ref, "agent"),
         server=json.dumps(server_address(server)),
@@ -142,8 +147,21 @@ def agent_workflow_text(server: str, action_ref: str, backend: str, variables: I
     )
 
 
-def _dispatched(template: str, **parts: str) -> str:
-    return template.format(dispatched=_DISPATCHED.format(input=JOB_INPUT), input=JOB_INPUT, **parts)
+def _dispatched(template: str, runs_on: object, **parts: str) -> str:
+    dispatched = _DISPATCHED.format(input=JOB_INPUT)
+    return template.format(dispatched=dispatched, input=JOB_INPUT, runs_on=_as_yaml(runs_on), **parts)
+
+
+def _as_yaml(runs_on: object) -> str:
+    return HOSTED if runs_on == HOSTED else json.dumps(runs_on, ensure_ascii=False)
+
+
+def runner_labels(typed: Iterable[str]) -> list[str]:
+    labels = [label.strip() for each in typed for label in each.split(",")]
+    for label in labels:
+        if not 0 < len(label) <= MAX_LABEL_CHARACTERS or not label.isprintable() or "${{" in label:
+            raise ValueError(f"{label[:60]!r} is not a runner's label. Write --runs-on self-hosted,linux.")
+    return list(dict.fromkeys(labels))
 
 
 def server_address(url: str) -> str:

@@ -2,16 +2,17 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, Literal
 from urllib.parse import quote
 
 from pydantic import BaseModel
 
-from bot.github.client import Api, Refused
+from bot.github.client import Api
 from bot.github.payloads import Base, PullRequest, Repository
-from bot.rules.config import CONFIG_PATH, Config, parse_config
+from bot.github.place import Place, unless_missing
+from bot.rules.config import Config
 from bot.rules.findings import CannotJudge, UsageError
 from bot.rules.referee.events import GATE, Pull
 from bot.rules.status_problems import APP_UNKNOWN, NO_ENVELOPE
@@ -35,25 +36,16 @@ class _Envelope(BaseModel):
     result: _Result
 
 
-@contextmanager
-def _unless_missing() -> Iterator[None]:
-    try:
-        yield
-    except Refused as refusal:
-        if not refusal.not_found:
-            raise
-
-
 def with_parent(api: Api, name: str) -> list[Repository]:
     """The repository by its present name, and the one that it is a fork of. Empty if it cannot be seen."""
-    with _unless_missing():
+    with unless_missing():
         found = api.get(f"/repos/{name}")
         return [Repository.model_validate(each) for each in (found, found.get("parent")) if each]
     return []
 
 
 def pull_numbered(api: Api, repository: str, number: int) -> PullRequest | None:
-    with _unless_missing():
+    with unless_missing():
         return PullRequest.model_validate(api.get(f"/repos/{repository}/pulls/{number}"))
     return None
 
@@ -74,7 +66,8 @@ class Gate:
     def __init__(self, api: Api, pull: PullRequest, app: str | None) -> None:
         self.pull = pull
         self._api, self._given = api, app
-        self._path = f"/repos/{pull.base.repo.full_name}"
+        self._place = Place(api, pull.base.repo.full_name)
+        self._path = self._place.path
         self.name, self.app = self._identify(pull.base)
 
     def refresh(self) -> None:
@@ -87,7 +80,7 @@ class Gate:
         """Whether this commit has been pushed to the branch, and the pull request has yet to follow."""
         head = self.pull.head
         if commit and commit != head.sha and head.repo and self.pull.state == "open":
-            with _unless_missing():
+            with unless_missing():
                 ref = self._api.get(f"/repos/{head.repo.full_name}/git/ref/heads/{quote(head.ref)}")
                 return bool(ref["object"]["sha"] == commit)
         return False
@@ -144,24 +137,9 @@ class Gate:
 
     def _config(self) -> Config:
         """The default branch's. If it is invalid, the App's check says so."""
-        with _unless_missing(), suppress(UsageError):
-            raw = {"Accept": "application/vnd.github.raw+json"}
-            return parse_config(
-                self._api.request("GET", f"{self._path}/contents/{CONFIG_PATH}", headers=raw).content
-            )
+        with suppress(UsageError):
+            return self._place.config()
         return Config()
 
     def _pinned(self, branch: str) -> set[str]:
-        """The Apps from which rulesets and branch protection require the gate. Only admins set those."""
-        required = []
-        # A private repository on the free plan has no rulesets, and says so with a 403.
-        with suppress(Refused):
-            for rule in self._api.each(f"{self._path}/rules/branches/{quote(branch)}"):
-                required += rule.get("parameters", {}).get("required_status_checks", [])
-        with _unless_missing():
-            protection = self._api.get(f"{self._path}/branches/{quote(branch)}").get("protection") or {}
-            required += (protection.get("required_status_checks") or {}).get("checks", [])
-        ids = (
-            each.get("integration_id") or each.get("app_id") for each in required if each["context"] == GATE
-        )
-        return {str(one) for one in ids if one and one > 0}
+        return set(map(str, self._place.requirement(branch).apps))

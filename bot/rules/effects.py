@@ -5,7 +5,7 @@ from typing import Literal
 from bot.rules.people import Actor
 from bot.rules.records import Effect
 
-Report = Literal["progress", "log", "metrics", "schedule", "burndown", "claims"]
+Report = Literal["progress", "log", "metrics", "doctor", "schedule", "burndown", "claims"]
 
 
 class React(Effect):

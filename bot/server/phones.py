@@ -38,8 +38,6 @@ class Phones:
         """False if a target would not take it."""
         if not (urls := self.book.get(page.login.lower())):
             return True
-        import apprise
-
         label, text = question.label, one_line(question.text, MAX_QUESTION_CHARACTERS)
         text = _LINK.sub("\u200b", text.translate(_INERT))
         replies = (
@@ -47,8 +45,20 @@ class Phones:
         )
         lines = [text, "", "Reply on the pull request:", *(replies or [f"/answer {label} WORDS"]), "", link]
         title = f"{where}: {label} {'still ' * page.reminder}needs your answer"
-        targets = apprise.Apprise([_opening(url, link) for url in urls])
-        return bool(targets.notify(title=title, body="\n".join(lines), body_format=apprise.NotifyFormat.TEXT))
+        return _send([_opening(url, link) for url in urls], title, "\n".join(lines))
+
+    def try_out(self, login: str) -> list[bool]:
+        """Whether each of a login's targets takes a message."""
+        body = f"Questions for {login} will arrive here. This one needs no answer."
+        return [_send([url], "tddbot: a test", body) for url in self.book[login]]
+
+
+def _send(urls: list[str], title: str, body: str) -> bool:
+    import apprise
+
+    return bool(
+        apprise.Apprise([*urls]).notify(title=title, body=body, body_format=apprise.NotifyFormat.TEXT)
+    )
 
 
 def _opening(url: str, link: str) -> str:

@@ -1,3 +1,4 @@
+import json
 import os
 import pty
 import subprocess
@@ -7,8 +8,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from bot.cli.workflow import agent_workflow_text
-from bot.rules.config import AGENT_WORKFLOW_PATH, WORKFLOW_PATH
+from bot.cli.published import own_action
+from bot.cli.workflow import action_address, agent_workflow_text
+from bot.rules.config import AGENT_WORKFLOW_PATH, WORKFLOW_PATH, parse_config
 from bot.rules.model_names import BACKENDS
 from tests.programs import needs
 
@@ -33,6 +35,10 @@ def run(*argv, cwd, stdin=subprocess.DEVNULL):
 
 def init(folder, *options, stdin=subprocess.DEVNULL):
     return run(Path(sys.executable).with_name("tddbot"), "init", *options, cwd=folder, stdin=stdin)
+
+
+def commit(folder):
+    run("git", "-c", "user.name=A", "-c", "user.email=a@a.test", "commit", "--allow-empty", "-mA", cwd=folder)
 
 
 def init_on_a_terminal(folder, typed):
@@ -105,6 +111,7 @@ def test_a_file_that_differs_is_replaced_only_by_force(clone):
         (("--action", ACTION, "--server", "https://me:word@tddbot.example.com"), "no user name"),
         (("--action", ACTION, "--server", f"{SERVER}/${{{{ github.token }}}}"), "not a server's address"),
         (("--action", ACTION, "--server", f"{SERVER}\nrun: id"), "not a server's address"),
+        ((*OPTIONS, "--runs-on", "${{ github.token }}"), "not a runner's label"),
         (("--server", SERVER, "--action", "acme/tddbot@v1"), "full commit id"),
         (("--server", SERVER, "--action", f"{ACTION}\n"), "full commit id"),
     ],
@@ -263,3 +270,54 @@ def test_zizmor_passes_the_workflows_and_the_action(clone, options):
     audited = run("zizmor", "--offline", "--pedantic", "--strict-collection", *files, cwd=clone)
 
     assert audited.returncode == 0, audited.stdout + audited.stderr
+
+
+def test_labels_stay_text_and_pass_to_later_workflows(clone):
+    labels = ["self-hosted", "true", 'a: "b" #c', "{x}", "大"]
+    init(clone, *OPTIONS, "--runs-on", "self-hosted, true", *(f"--runs-on={each}" for each in labels[2:]))
+
+    assert init(clone, "--force", "--server", "https://new.example.com", "--agent", "claude").returncode == 0
+
+    for path in (WORKFLOW_PATH, AGENT_WORKFLOW_PATH):
+        [job] = yaml.safe_load((clone / path).read_text())["jobs"].values()
+        assert (job["runs-on"], job["steps"][-1]["with"]["server"]) == (labels, "https://new.example.com")
+
+
+def test_a_monorepo_is_proposed_and_written_only_when_asked_and_never_over_a_file(clone):
+    for path in ("api/pyproject.toml", "api/tests/test_a.py", 'my "go"/go.mod', 'my "go"/a_test.go'):
+        (clone / path).parent.mkdir(parents=True, exist_ok=True)
+        (clone / path).write_text("\n")
+    commit(clone)
+    config = clone / "tdd.toml"
+
+    assert 'Found pytest in api/, go in my "go"/.' in init(clone, *OPTIONS).stdout
+    assert not config.exists()
+    assert init(clone, "--projects").returncode == 0
+    declared = {
+        name: (each.root, each.adapter) for name, each in parse_config(config.read_bytes()).project.items()
+    }
+    assert declared == {"api": ("api", "pytest"), "my-go": ('my "go"', "go")}
+    config.write_text("# Mine\n")
+    assert "[project.api]" in init(clone, "--projects", "--force").stdout
+    assert config.read_text() == "# Mine\n"
+
+
+def test_the_actions_are_where_tddbot_came_from_if_that_is_the_same_github(clone, monkeypatch):
+    def installed_from(**source):
+        (record / "direct_url.json").write_text(json.dumps(source))
+
+    (record := clone / "tddbot-1.dist-info").mkdir()
+    (record / "METADATA").write_text("Name: tddbot\n")
+    monkeypatch.syspath_prepend(clone)
+    installed_from(url="ssh://git@git.acme.test/acme/tddbot.git", vcs_info={"vcs": "git", "commit_id": SHA})
+    assert (own_action("git.acme.test"), own_action("github.com")) == (ACTION, None)
+
+    installed_from(url=clone.as_uri(), dir_info={"editable": True})
+    commit(clone)
+    run("git", "remote", "add", "origin", "git@git.acme.test:acme/tddbot.git", cwd=clone)
+    assert own_action("git.acme.test") is None, "that commit has not been pushed"
+    run("git", "update-ref", "refs/remotes/origin/main", "HEAD", cwd=clone)
+    action = f"acme/tddbot@{run('git', 'rev-parse', 'HEAD', cwd=clone).stdout.strip()}"
+    monkeypatch.setenv("PYTHONPATH", str(clone))
+    assert action in init(clone, "--server", SERVER).stdout
+    assert action_address(action) in (clone / WORKFLOW_PATH).read_text()

@@ -120,6 +120,13 @@ COMMANDS = (
         _present("metrics"),
         options=(),
     ),
+    Command(
+        "doctor",
+        "/tdd doctor",
+        "Checks the set-up, and gives each fault's fix.",
+        _present("doctor"),
+        options=(),
+    ),
 )
 TABLE = Table(
     COMMANDS,

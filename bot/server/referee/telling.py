@@ -8,6 +8,7 @@ from bot.github.rendering import render
 from bot.github.views import View
 from bot.ledger.outbox import Errand
 from bot.rules.effects import Page, Present, Remind, Reply, Wake
+from bot.server.doctor.rows import examine, from_the_server
 from bot.server.referee import reports
 from bot.server.referee.publish import Publisher
 
@@ -21,6 +22,9 @@ def tell(errand: Errand, publisher: Publisher) -> None:
     match effect := errand.effect:
         case Reply():
             publisher.comment(f"reply to {effect.said}", render("reply", reply=effect))
+        case Present(report="doctor"):
+            rows = examine(from_the_server(publisher.book.services, publisher.repo))
+            publisher.comment(f"doctor for {effect.said}", render("doctor", rows=rows))
         case Present() if state.pull:
             text = reports.present(effect.report, publisher.book, View(state, state.pull, publisher.repo.url))
             publisher.comment(f"{effect.report} for {effect.said}", text)

@@ -3,6 +3,7 @@
 import base64
 
 from tests.standin import shapes
+from tests.standin.api.administration import rules_on
 from tests.standin.api.routing import route
 from tests.standin.web import Refusal, Response
 
@@ -53,7 +54,8 @@ def get_branch_rules(call, branch):
         parameters = {"required_status_checks": [check], "strict_required_status_checks_policy": False}
         return {"type": "required_status_checks", "parameters": parameters}
 
-    return call.page([rule(*each) for each in call.repo.ruleset_checks.get(branch, ())])
+    set_by_hand = [rule(*each) for each in call.repo.ruleset_checks.get(branch, ())]
+    return call.page([*set_by_hand, *rules_on(call.repo, branch)])
 
 
 @route("git/get-ref", "GET ~/git/ref/{ref}", "contents=read")
