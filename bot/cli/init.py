@@ -10,7 +10,7 @@ from cyclopts import Parameter, validators
 from bot.cli.agents_file import AGENTS_PATH, with_section
 from bot.cli.asking import agrees, ask
 from bot.cli.checkout import clone_root, local_config, origin
-from bot.cli.hosts import is_cloud
+from bot.cli.hosts import is_enterprise_server
 from bot.cli.main import Flag, stopping
 from bot.cli.projects import offer_projects
 from bot.cli.published import own_action
@@ -124,7 +124,7 @@ def _workflow(
     if not action and where and (action := own_action(where.host)):
         print(f"The actions are those of this copy of tddbot, {action}. The server must run the same commit.")
     runs_on = runner_labels(labels) if labels else present.runs_on
-    if not runs_on and where and not is_cloud(where.host):
+    if not runs_on and where and is_enterprise_server(where.host):
         runs_on = ["self-hosted", "linux"]
         print("Enterprise Server has no hosted runners, so jobs ask for self-hosted,linux. See --runs-on.")
     if not sys.stdin.isatty():

@@ -53,6 +53,7 @@ def init_on_a_terminal(folder, typed):
 
 def test_it_writes_the_workflow_at_the_top_of_the_clone(clone):
     (clone / "src").mkdir()
+    run("git", "remote", "add", "origin", "git@github.com-work:acme/shop.git", cwd=clone)
 
     assert init(clone / "src", "--server", f"{SERVER}/", "--action", ACTION).returncode == 0
 
@@ -62,6 +63,7 @@ def test_it_writes_the_workflow_at_the_top_of_the_clone(clone):
     assert {event: list(about["inputs"]) for event, about in workflow["on"].items()} == {
         "workflow_dispatch": ["job"]
     }
+    assert job["runs-on"] == "ubuntu-latest"
     assert job["permissions"] == {"contents": "read", "id-token": "write"}
     assert job["steps"] == [
         {

@@ -58,7 +58,7 @@ def webhook(seen: Vantage) -> Outcome:
     if not (latest := diagnosis.latest_attempt(server.app)):
         fix = "Comment on a pull request, and check again."
         return Outcome("unchecked", "GitHub has sent no webhook in the last few days.", fix)
-    which, code = f"The latest webhook ({latest.delivered_at})", latest.status_code
+    which, code = f"The latest webhook, at {latest.delivered_at},", latest.status_code
     if 200 <= code < 300:
         return Outcome("ok", f"{which} arrived.")
     if code == HTTPStatus.UNAUTHORIZED:
