@@ -10,6 +10,7 @@ from bot.ledger import events as ledger
 from bot.ledger.tables import events, inbox, units
 from bot.rules.overview import figures
 from bot.rules.overview.rows import Kind, Row, milestone_of, pull_row, roadmap_row
+from bot.rules.pull import decide  # noqa: F401 (an event can be loaded only once its class is imported)
 from bot.rules.questions import Answered, Asked, Withdrawn
 from bot.rules.records import Entry, Event, load
 from bot.rules.referee.fold import State, fold
@@ -26,6 +27,8 @@ class Live:
     unit: Unit
     questions: int
     changed_at: float
+    length: int
+    """Of its ledger. Equal values therefore have equal rows."""
 
 
 def live(db: Connection, repositories: Collection[int]) -> list[Live]:
@@ -34,12 +37,15 @@ def live(db: Connection, repositories: Collection[int]) -> list[Live]:
     still_open = func.sum(case((events.c.kind == Asked.__name__, 1), else_=-1))
     tally = select(events.c.unit, still_open).where(of_questions).group_by(events.c.unit)
     questions = dict(db.execute(tally.having(still_open > 0)).all())
-    last = select(events.c.at).where(events.c.unit == units.c.unit).order_by(events.c.seq.desc()).limit(1)
+    newest = (
+        select(column).where(events.c.unit == units.c.unit).order_by(events.c.seq.desc()).limit(1)
+        for column in (events.c.at, events.c.seq)
+    )
     is_roadmap = units.c.unit.in_(select(events.c.unit).where(events.c.kind == Begun.__name__))
-    query = select(units.c.unit, last.scalar_subquery()).where(
+    query = select(units.c.unit, *(each.scalar_subquery() for each in newest)).where(
         units.c.open, units.c.repository.in_(repositories), units.c.unit.contains("/pull/") | is_roadmap
     )
-    found = (Live(Unit.parse(key), questions.get(key, 0), at or 0) for key, at in db.execute(query))
+    found = (Live(Unit.parse(key), questions.get(key, 0), at or 0, seq) for key, at, seq in db.execute(query))
     return sorted(found, key=lambda each: (not each.questions, -each.changed_at, str(each.unit)))
 
 

@@ -53,6 +53,7 @@ def work_for_a_month(app):
         app.work()
         app.skipped += chance.choice([0, 1, 2, 3]) * DAY
     app.skipped = -6 * 3600
+    del road.issue  # a scene's linked issue hides the method
     road.home = repo.open_issue("Sell in euros and pounds", f"```milestones\n{MILESTONES}```", by="olivia")
     road.tell("/tdd start")
     road.merge("totals", code="fixed")

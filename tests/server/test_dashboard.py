@@ -157,6 +157,7 @@ def test_lists_come_in_pages_and_others_text_stays_text(app, repo, door, monkeyp
         assert page.status_code == 200 and "<script" not in page.text and "<img" not in page.text
         assert "default-src 'none'" in page.headers["content-security-policy"]
     assert "bob answered Q1: It is" in bob.answer(FIRST, words="It is")
+    assert "Waiting for an answer" not in bob.read("/fleet") and "Nothing waits" in bob.read("/")
     with app.services.transaction() as db:
         db.execute(update(events).where(events.c.unit.endswith("/pull/2")).values(at=0))
     assert "Its ledger is damaged" in bob.read("/fleet") + bob.read("/fleet?page=2")

@@ -1,10 +1,13 @@
 """`tddbot fleet` and `tddbot log`, on a running server's ledger."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 
 from bot.cli.main import app as tddbot
+from bot.rules.records import Event
 from tests.stories.jobs import edit, play
 
 
@@ -50,3 +53,10 @@ def test_the_log_tells_verdicts_and_decisions_as_plain_text(run):
     )
     assert "has not seen acme/shop#9" in run("log", "acme/shop#9")
     assert "OWNER/REPO#NUMBER" in run("log", "9")
+
+
+def test_a_command_can_load_every_event_that_the_server_writes():
+    code = "import bot.cli.store, bot.rules.records as records; print(*records._KINDS)"
+    known = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    ours = {kind.__name__ for kind in Event.__subclasses__() if kind.__module__.startswith("bot.")}
+    assert "Woken" in ours and ours <= set(known)

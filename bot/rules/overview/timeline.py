@@ -29,6 +29,8 @@ def timeline(entries: Sequence[Entry]) -> list[Moment]:
         event, tone = entry.event, _TONES.get(type(entry.event), "note")
         if isinstance(event, Observed):
             line, before = _change(before, event.pull), event.pull
+        elif isinstance(event, Asked) and event.text:
+            line = f"{line}: {event.text}"
         elif isinstance(event, Judged):
             tone = verdicts.get(event.job, tone)
         elif isinstance(event, roadmap.Audited):
@@ -61,7 +63,7 @@ def _of_work(event: Event) -> str | None:
         case roadmap.Enlisted():
             return f"Opened as milestone `{event.milestone}`"
         case roadmap.Kicked():
-            return "Handed out"
+            return "Given to a person or an agent"
         case roadmap.Started():
             return f"`{event.milestone}` started"
         case roadmap.Shipped():

@@ -6,7 +6,7 @@ from http import HTTPStatus
 import structlog
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import QueryParams
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
@@ -41,9 +41,12 @@ def routes(services: Services) -> list[BaseRoute]:
 def _route(site: Site, method: str, path: str, handle: Callable[[Visit], Response]) -> Route:
     async def endpoint(request: Request) -> Response:
         body = b""
-        async for chunk in request.stream():
-            if len(body := body + chunk) > MAX_FORM_BYTES:
-                return site.notice(answering.too_long())
+        try:
+            async for chunk in request.stream():
+                if len(body := body + chunk) > MAX_FORM_BYTES:
+                    return site.notice(answering.too_long())
+        except ClientDisconnect:
+            return Response(status_code=HTTPStatus.BAD_REQUEST)
         return await run_in_threadpool(_respond, handle, Visit(site, request, QueryParams(body)))
 
     return Route(path, endpoint, methods=[method])

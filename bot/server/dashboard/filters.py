@@ -17,7 +17,9 @@ def prose(text: str, limit: int = 4200) -> Markup:
     """Plain text, with code between backticks."""
     parts = re.split("`([^`\n]+)`", clip(text, limit))
     code = Markup("<code>{}</code>")
-    return Markup().join(code.format(part) if index % 2 else escape(part) for index, part in enumerate(parts))
+    told = Markup().join(code.format(part) if index % 2 else escape(part) for index, part in enumerate(parts))
+    # On a phone, a test's long name breaks here rather than in a word.
+    return told.replace("::", Markup("::<wbr>"))
 
 
 def ago(at: float, now: float) -> str:

@@ -24,8 +24,7 @@ def questions(visit: Visit) -> Response:
     live = _live(visit)
     waiting = [each for each in live if each.questions]
     page = visit.page_of(waiting, UNITS_WITH_QUESTIONS_A_PAGE)
-    with visit.site.services.transaction() as db:
-        rows = [overview.row_of(db, each) for each in page.items]
+    rows = [visit.site.row_of(each) for each in page.items]
     total = sum(each.questions for each in waiting)
     form_for = partial(answering.form_for, visit)
     return visit.render("questions", page=page, rows=rows, total=total, live=len(live), form_for=form_for)
@@ -35,8 +34,7 @@ def fleet(visit: Visit) -> Response:
     live, kind = _live(visit), visit.query("kind") if visit.query("kind") in _KINDS else ""
     of_kind = {name: [each for each in live if name in ("", each.unit.kind)] for name in _KINDS}
     page = visit.page_of(of_kind[kind], UNITS_A_PAGE)
-    with visit.site.services.transaction() as db:
-        rows = [overview.row_of(db, each) for each in page.items]
+    rows = [visit.site.row_of(each) for each in page.items]
     tabs = [(name, label, len(of_kind[name])) for name, label in _KINDS.items()]
     waiting = sum(bool(each.questions) for each in live)
     return visit.render("fleet", page=page, rows=rows, kind=kind, tabs=tabs, waiting=waiting)
@@ -61,10 +59,12 @@ def unit(visit: Visit) -> Response:
 def _verdict(view: View) -> dict[str, object]:
     """Without the findings that a question shows."""
     judgement, asked = view.now.judgement, {key for each in view.now.questions for key in each.keys}
+    rest = [each for each in judgement.shown() if each.key not in asked and each.code != QUESTION_OPEN.name]
     return {
         "standing": view.now,
         "proofs": [(proof, view.proof_status(proof)) for proof in judgement.proofs],
-        "findings": [f for f in judgement.shown() if f.key not in asked and f.code != QUESTION_OPEN.name],
+        "findings": [each for each in rest if each.severity != "note"],
+        "notes": [each for each in rest if each.severity == "note"],
     }
 
 

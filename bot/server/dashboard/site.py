@@ -1,12 +1,14 @@
 """What every request to the dashboard shares: its address, its templates, its cookies and its client."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from http import HTTPStatus
 from urllib.parse import urlsplit
 
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from bot.github.users import Client
+from bot.ledger import overview
+from bot.rules.overview.rows import Row
 from bot.server import frame
 from bot.server.dashboard.access import Access
 from bot.server.dashboard.cookies import Jar
@@ -14,6 +16,7 @@ from bot.server.dashboard.filters import FILTERS
 from bot.server.services import Services
 from bot.server.settings import CALLBACK_PATH
 
+ROWS_REMEMBERED = 2000
 _templates = frame.templates("bot.server.dashboard", "templates")
 _templates.filters |= FILTERS
 
@@ -39,6 +42,12 @@ class Site:
         self.root = urlsplit(self.url).path
         """What a proxy takes off the front of every path."""
         self.callback = self.url + CALLBACK_PATH
+        self.row_of = lru_cache(ROWS_REMEMBERED)(self._row_of)
+        """A ledger is folded again only once it has grown."""
+
+    def _row_of(self, live: overview.Live) -> Row:
+        with self.services.transaction() as db:
+            return overview.row_of(db, live)
 
     @cached_property
     def client(self) -> Client:
