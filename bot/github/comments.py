@@ -12,6 +12,8 @@ class ShownComment(Model):
 
     id: int | None = None
     digest: str | None = None
+    head: str | None = None
+    """The commit whose verdict it gives, if any."""
 
 
 def _marker(name: str) -> str:

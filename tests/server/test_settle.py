@@ -63,7 +63,6 @@ def test_a_secondary_rate_limit_pauses_its_installation_for_a_minute_and_no_othe
     app.work(after=60)
     assert ["Passed" in body for body in [*status_of(pull).earlier_bodies, status_of(pull).body]] == [
         False,
-        False,
         True,
     ]
     assert (pull.gate().history, command.reactions) == (["in_progress", "success"], ["+1"])
@@ -87,7 +86,20 @@ def test_a_push_costs_few_calls(app, repo):
     play(repo.next_run(), "feature")
     app.work()
     writes = [call for call in repo.calls()[earlier:] if call.body]
-    assert (len(repo.calls()) - earlier - len(writes), len(writes)) == (6, 7)
+    assert (len(repo.calls()) - earlier - len(writes), len(writes)) == (6, 6)
+
+
+def test_the_status_comment_keeps_an_old_commits_verdict_but_never_a_withdrawn_one(app, repo):
+    pull = judged(app, repo, "feature")
+    judged_head = pull.head
+    pull.push(edit())
+    app.work()
+    assert status_of(pull).body.startswith(f"### ✅ Passed · {judged_head[:7]}")
+    play(repo.next_run(), "feature")
+    app.work()
+    pull.comment("alice", "/tdd advance --retry")
+    app.work()
+    assert status_of(pull).body.startswith(f"### ⏳ Running the tests · {pull.head[:7]}")
 
 
 def test_a_quiet_repository_costs_the_sweep_nothing(app, repo):

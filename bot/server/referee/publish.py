@@ -57,9 +57,19 @@ class Publisher:
             written = gate
 
     def comments(self, view: View, tampered: Collection[int]) -> None:
-        """The status comment waits for something to say, since only its first text is sent by e-mail."""
-        text, has_news = view.status_comment(), view.now.status != "pending" or view.drive is not None
-        self.comment("status", text, tampered, create=view.pull.open and has_news)
+        """The status comment names its commit, so a new commit need not show there until it has a verdict."""
+        pull, has_news = view.pull, view.now.status != "pending" or view.drive is not None
+        shown = self._shown_comment("status")
+        is_of_another = shown and shown.head not in (None, pull.head) and shown.id not in tampered
+        if has_news or not pull.open or not is_of_another:
+            # Only its first text is sent by e-mail, so that waits for something to say.
+            self.comment(
+                "status",
+                view.status_comment(),
+                tampered,
+                create=pull.open and has_news,
+                head=pull.head if has_news else None,
+            )
         self.questions(view, tampered)
 
     def questions(self, view: View, tampered: Collection[int]) -> None:
@@ -67,10 +77,16 @@ class Publisher:
             if question.addressees is not None:
                 self.comment(question.label, view.question_comment(question), tampered, create=question.open)
 
-    def comment(self, name: str, text: str, tampered: Collection[int] = (), *, create: bool = True) -> None:
-        key = f"{self.book.unit} {name}"
-        with self.book.services.transaction() as db:
-            shown = notes.read(db, ShownComment, key)
+    def comment(
+        self,
+        name: str,
+        text: str,
+        tampered: Collection[int] = (),
+        *,
+        create: bool = True,
+        head: str | None = None,
+    ) -> None:
+        key, shown = f"{self.book.unit} {name}", self._shown_comment(name)
         if (shown is None and not create) or (
             shown and shown.digest == digest(text) and shown.id not in tampered
         ):
@@ -79,7 +95,8 @@ class Publisher:
             existing = (shown.id or comments.find(self.repo, self.number, name)) if shown else None
             # If the reply to this write is lost, the next attempt looks for the comment before it posts one.
             self._note(key, ShownComment())
-            self._note(key, comments.write(self.repo, self.number, name, text, existing))
+            written = comments.write(self.repo, self.number, name, text, existing)
+            self._note(key, written.model_copy(update={"head": head}))
         except Refused as refusal:
             # As in a locked conversation. The check says the same, and the next settle tries again.
             _log.warning("comment refused", unit=str(self.book.unit), error=str(refusal))
@@ -103,12 +120,15 @@ class Publisher:
 
     def link_to(self, name: str) -> str:
         """To one of the App's comments."""
-        with self.book.services.transaction() as db:
-            shown = notes.read(db, ShownComment, f"{self.book.unit} {name}")
+        shown = self._shown_comment(name)
         place = "issues" if self.book.unit.kind == "issue" else "pull"
         return f"{self.repo.url}/{place}/{self.number}" + (
             f"#issuecomment-{shown.id}" if shown and shown.id else ""
         )
+
+    def _shown_comment(self, name: str) -> ShownComment | None:
+        with self.book.services.transaction() as db:
+            return notes.read(db, ShownComment, f"{self.book.unit} {name}")
 
     def _phases(self, view: View, contested: bool) -> None:
         for commit, proof in view.cycle_checks():
