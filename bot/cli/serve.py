@@ -1,5 +1,6 @@
 """`tddbot serve`: run the GitHub App."""
 
+import gc
 import os
 import signal
 import socket
@@ -64,8 +65,16 @@ def serve(*, host: str = "127.0.0.1", port: Port = 3000) -> None:
             "listening", host=host, port=port, webhook=f"{settings.public_url}/webhook"
         )
         config = uvicorn.Config(
-            application(services), log_level="warning", lifespan="off", timeout_graceful_shutdown=STOP_SECONDS
+            application(services),
+            log_level="warning",
+            lifespan="off",
+            access_log=False,
+            proxy_headers=False,
+            server_header=False,
+            timeout_graceful_shutdown=STOP_SECONDS,
         )
+        # Or each full collection would stop every request to walk what was imported.
+        gc.freeze()
         uvicorn.Server(config).run([listener])
     # Python would wait for a model's answer, by when another node may have taken the work over.
     sys.stdout.flush()

@@ -1,13 +1,14 @@
 """From a webhook to signals. A payload is read only for which unit to look at, and for what people said."""
 
-import hashlib
 import hmac
-import json
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypedDict
 from urllib.parse import parse_qs
+
+from msgspec import Raw
+from msgspec.json import Decoder
 
 from bot.github import buttons
 from bot.github.payloads import Comment, RepositoryName, Run, User, Writing
@@ -30,6 +31,22 @@ from bot.rules.units import APP, Home, Unit
 
 MAX_WEBHOOK_BYTES = 25 * 1024 * 1024
 _QUEUED_PULL = re.compile(r"/pr-(\d+)-[0-9a-f]+$")
+
+
+class _Repository(TypedDict, total=False):
+    id: Any
+    full_name: Any
+    default_branch: Any
+
+
+class _Pull(TypedDict, total=False):
+    number: Any
+    body: Any
+
+
+_PARTS, _ANY_PART = Decoder(dict[str, Raw]), Decoder()
+_BULKY_PARTS: dict[str, Decoder[Any]] = {"repository": Decoder(_Repository), "pull_request": Decoder(_Pull)}
+"""These are nine tenths of a payload. Only the fields named above are decoded."""
 
 
 class Malformed(Exception):
@@ -65,19 +82,23 @@ class News:
 
 
 def is_signed(secret: str, body: bytes, signature: str) -> bool:
-    expected = "sha256=" + hmac.new(secret.encode(), body, hashlib.sha256).hexdigest()
+    expected = "sha256=" + hmac.digest(secret.encode(), body, "sha256").hex()
     return hmac.compare_digest(expected.encode(), signature.encode())
 
 
 def payload_of(body: bytes) -> Any:
     """A webhook's content type is a setting: JSON, or a form with the JSON in one field."""
-    return json.loads(parse_qs(body.decode())["payload"][0] if body.startswith(b"payload=") else body)
+    parts = _PARTS.decode(parse_qs(body.decode())["payload"][0] if body.startswith(b"payload=") else body)
+    return {name: _BULKY_PARTS.get(name, _ANY_PART).decode(part) for name, part in parts.items()}
 
 
 def read(delivery: Delivery) -> News:
     try:
         reader = reader_of(delivery.event, delivery.payload.get("action"))
-        mail = [replace(each, key=each.key or delivery.guid) for each in reader(delivery)] if reader else []
+        mail = [
+            Mail(each.unit, each.signal, each.key or delivery.guid)
+            for each in (reader(delivery) if reader else ())
+        ]
         if not mail or "repository" not in delivery.payload:
             return News(mail)
         repository = RepositoryName.model_validate(delivery.payload["repository"])

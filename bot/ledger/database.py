@@ -1,6 +1,6 @@
 """Opening the database and bringing its schema up to date."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from sqlite3 import Connection as SqliteConnection
 
@@ -50,13 +50,20 @@ def lock(connection: Connection, key: int) -> None:
         connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({key:d})")
 
 
-def upsert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
-    """An INSERT that has the ON CONFLICT methods."""
-    return _INSERTS[connection.dialect.name](table)
+def add_new(connection: Connection, table: Table, rows: Sequence[Mapping[str, object]]) -> None:
+    """A row whose key is taken is left out."""
+    if rows:
+        connection.execute(_adding(connection.dialect.name, table), rows)
 
 
 def put(connection: Connection, table: Table, **row: object) -> None:
     connection.execute(_replacing(connection.dialect.name, table), row)
+
+
+# Building a statement takes longer than running it, which is why the busiest are all built once.
+@cache
+def _adding(dialect: str, table: Table) -> Insert:
+    return _INSERTS[dialect](table).on_conflict_do_nothing()
 
 
 @cache

@@ -3,19 +3,21 @@
 from collections.abc import Collection
 from dataclasses import asdict
 
-from sqlalchemy import ColumnElement, Connection, delete, func, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, select, update
 
-from bot.ledger.database import put, upsert
+from bot.ledger.database import add_new, put
 from bot.ledger.tables import repositories, runs, units
 from bot.rules.units import Home, Summary, Unit
 
+_HOME = select(repositories).where(repositories.c.id == bindparam("id"))
+
 
 def remember(connection: Connection, home: Home, now: float) -> None:
-    put(connection, repositories, **asdict(home), seen_at=now)
+    put(connection, repositories, **vars(home), seen_at=now)
 
 
 def home_of(connection: Connection, repository: int) -> Home | None:
-    row = connection.execute(select(repositories).where(repositories.c.id == repository)).first()
+    row = connection.execute(_HOME, {"id": repository}).first()
     return Home(row.id, row.installation, row.name) if row else None
 
 
@@ -86,7 +88,7 @@ def is_due(connection: Connection, unit: Unit, now: float) -> bool:
 
 def bind(connection: Connection, run: int, job: str) -> bool:
     """False if the run already belongs to another job."""
-    connection.execute(upsert(connection, runs).values(id=run, job=job).on_conflict_do_nothing())
+    add_new(connection, runs, [{"id": run, "job": job}])
     return bool(connection.scalar(select(runs.c.job).where(runs.c.id == run)) == job)
 
 

@@ -4,12 +4,18 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, func, insert, select
+from sqlalchemy import Connection, bindparam, func, insert, select
 from sqlalchemy.exc import IntegrityError
 
 from bot.ledger.tables import events
 from bot.rules.records import Entry, Event, load
 from bot.rules.units import Unit
+
+_AFTER = (
+    select(events)
+    .where(events.c.unit == bindparam("unit"), events.c.seq > bindparam("seq"))
+    .order_by(events.c.seq)
+)
 
 
 class Overtaken(Exception):
@@ -28,9 +34,13 @@ class Chain:
 
 
 def read(connection: Connection, unit: Unit) -> Chain:
-    entries: list[Entry] = []
-    last = ""
-    for row in connection.execute(select(events).where(events.c.unit == str(unit)).order_by(events.c.seq)):
+    return read_on(connection, Chain(unit, (), ""))
+
+
+def read_on(connection: Connection, chain: Chain) -> Chain:
+    """The chain with whatever has been appended since it was read."""
+    unit, entries, last = chain.unit, list(chain.entries), chain.hash
+    for row in connection.execute(_AFTER, {"unit": str(unit), "seq": len(entries)}):
         last = _link(last, unit, row.seq, row.at, row.kind, row.body)
         if row.hash != last:
             raise BrokenChain(
@@ -57,15 +67,18 @@ def units_with(
 
 
 def append(connection: Connection, chain: Chain, new: Sequence[Event], at: float) -> None:
-    last = chain.hash
+    last, rows = chain.hash, []
     for seq, event in enumerate(new, len(chain.entries) + 1):
         body = event.model_dump_json()
         last = _link(last, chain.unit, seq, at, event.kind, body)
-        row = {"unit": str(chain.unit), "seq": seq, "at": at, "kind": event.kind, "body": body, "hash": last}
-        try:
-            connection.execute(insert(events), row)
-        except IntegrityError:
-            raise Overtaken from None
+        rows.append(
+            {"unit": str(chain.unit), "seq": seq, "at": at, "kind": event.kind, "body": body, "hash": last}
+        )
+    try:
+        if rows:
+            connection.execute(insert(events), rows)
+    except IntegrityError:
+        raise Overtaken from None
 
 
 def _link(previous: str, unit: Unit, seq: int, at: float, kind: str, body: str) -> str:

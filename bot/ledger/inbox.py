@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, bindparam, delete, func, select, update
 
 from bot.ledger import directory
-from bot.ledger.database import upsert
+from bot.ledger.database import add_new
 from bot.ledger.tables import inbox
 from bot.rules.records import Signal, load
 from bot.rules.signals import Mail, Nudge, Poll, Sweep
@@ -24,6 +24,7 @@ _DUE_IN_LANE = (
     .order_by(inbox.c.offer_at)
     .limit(BATCH)
 )
+_LETTERS = select(inbox).where(inbox.c.unit == bindparam("unit"), _WAITING).order_by(inbox.c.id).limit(BATCH)
 
 
 @dataclass(frozen=True)
@@ -47,8 +48,7 @@ def post(connection: Connection, mail: Sequence[Mail], now: float) -> None:
         | {"received_at": now, "offer_at": now, "failures": 0}
         for each in mail
     ]
-    if rows:
-        connection.execute(upsert(connection, inbox).on_conflict_do_nothing(), rows)
+    add_new(connection, inbox, rows)
 
 
 def _lane(mail: Mail, home: Home | None) -> str:
@@ -88,10 +88,9 @@ def due_in(connection: Connection, lane: str, now: float, besides: Collection[st
 
 
 def waiting(connection: Connection, unit: Unit) -> list[Letter]:
-    query = select(inbox).where(inbox.c.unit == str(unit), _WAITING).order_by(inbox.c.id).limit(BATCH)
     return [
         Letter(row.id, load(Signal, row.kind, row.body), row.failures, row.offer_at)
-        for row in connection.execute(query)
+        for row in connection.execute(_LETTERS, {"unit": str(unit)})
     ]
 
 

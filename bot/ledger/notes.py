@@ -2,17 +2,18 @@
 
 from typing import TypeVar
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from bot.ledger.database import put
 from bot.ledger.tables import notes
 from bot.rules.model import Model
 
 _M = TypeVar("_M", bound=Model)
+_BODY = select(notes.c.body).where(notes.c.key == bindparam("key"))
 
 
 def read(connection: Connection, kind: type[_M], key: object) -> _M | None:
-    body = connection.scalar(select(notes.c.body).where(notes.c.key == f"{kind.__name__} {key}"))
+    body = connection.scalar(_BODY, {"key": f"{kind.__name__} {key}"})
     return None if body is None else kind.model_validate_json(body)
 
 

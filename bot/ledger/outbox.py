@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from bot.ledger.tables import outbox
 from bot.rules.records import Effect, load
 from bot.rules.units import Unit
+
+_PENDING = select(outbox).where(outbox.c.unit == bindparam("unit")).order_by(outbox.c.id)
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ def add(connection: Connection, unit: Unit, effects: Sequence[Effect]) -> None:
 
 
 def pending(connection: Connection, unit: Unit) -> list[Errand]:
-    rows = connection.execute(select(outbox).where(outbox.c.unit == str(unit)).order_by(outbox.c.id))
+    rows = connection.execute(_PENDING, {"unit": str(unit)})
     return [Errand(row.id, load(Effect, row.kind, row.body), row.tried) for row in rows]
 
 

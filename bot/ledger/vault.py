@@ -4,7 +4,7 @@ import hashlib
 
 from sqlalchemy import Connection, select
 
-from bot.ledger.database import upsert
+from bot.ledger.database import add_new
 from bot.ledger.tables import vault
 
 
@@ -14,7 +14,7 @@ class Damaged(Exception):
 
 def keep(connection: Connection, repository: int, text: str) -> str:
     row = {"repository": repository, "hash": _hash(text), "body": text}
-    connection.execute(upsert(connection, vault).values(row).on_conflict_do_nothing())
+    add_new(connection, vault, [row])
     return _hash(text)
 
 

@@ -1,7 +1,7 @@
 """The server's HTTP face."""
 
 from collections.abc import Awaitable, Callable
-from functools import partial
+from functools import cache, partial
 from http import HTTPStatus
 
 import structlog
@@ -11,6 +11,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from bot.github import webhooks
 from bot.github.client import GitHubError
@@ -47,10 +48,11 @@ _STATUSES: dict[type[Exception], HTTPStatus] = {
 }
 
 
-def application(services: Services) -> Starlette:
-    return Starlette(
+def application(services: Services) -> ASGIApp:
+    webhook = _post("webhook", "/webhook", partial(_webhook, services, Intake(services)))
+    whole = Starlette(
         routes=[
-            _post("webhook", "/webhook", partial(_webhook, services, Intake(services))),
+            webhook,
             _post("claim", "/jobs/{job}/claim", partial(_claim, services)),
             _post("probes", "/jobs/{job}/probes", partial(_probes, services)),
             _post("report", "/jobs/{job}/report", partial(_report, services)),
@@ -60,8 +62,20 @@ def application(services: Services) -> Starlette:
         ]
     )
 
+    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+        # Webhooks come in floods, and need none of Starlette's middleware.
+        if (scope.get("method"), scope.get("path")) == ("POST", webhook.path):
+            response = await webhook.endpoint(Request(scope, receive))
+            await response(scope, receive, send)
+        else:
+            await whole(scope, receive, send)
+
+    return serve
+
 
 def _post(name: str, path: str, handle: Callable[[Request], Awaitable[Response]]) -> Route:
+    counter = cache(partial(metrics.REQUESTS.labels, name))
+
     async def endpoint(request: Request) -> Response:
         try:
             response = await handle(request)
@@ -69,14 +83,21 @@ def _post(name: str, path: str, handle: Callable[[Request], Awaitable[Response]]
             status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
             _log.warning("request refused", route=name, status=int(status), reason=str(error))
             response = PlainTextResponse(str(error), status)
-        metrics.REQUESTS.labels(name, int(response.status_code)).inc()
+        counter(int(response.status_code)).inc()
         return response
 
     return Route(path, endpoint, methods=["POST"])
 
 
 async def _webhook(services: Services, intake: Intake, request: Request) -> Response:
-    body = await _body(request, webhooks.MAX_WEBHOOK_BYTES)
+    news = _news_in(services, request, await _body(request, webhooks.MAX_WEBHOOK_BYTES))
+    if news.mail:
+        await intake.store(news)
+    return Response(status_code=HTTPStatus.ACCEPTED)
+
+
+def _news_in(services: Services, request: Request, body: bytes) -> webhooks.News:
+    """The payload is let go before the wait for the disk, or the garbage collector would walk it."""
     secret = services.settings.webhook_secret.get_secret_value()
     if not webhooks.is_signed(secret, body, request.headers.get("x-hub-signature-256", "")):
         raise Unsigned(
@@ -87,12 +108,9 @@ async def _webhook(services: Services, intake: Intake, request: Request) -> Resp
         delivery = webhooks.Delivery(
             guid, event, webhooks.payload_of(body), services.clock(), services.app.id
         )
-    except (KeyError, ValueError):
+    except (KeyError, ValueError, RecursionError):
         raise webhooks.Malformed("A webhook is JSON, with X-GitHub-Delivery and X-GitHub-Event.") from None
-    news = webhooks.read(delivery)
-    if news.mail:
-        await intake.store(news)
-    return Response(status_code=HTTPStatus.ACCEPTED)
+    return webhooks.read(delivery)
 
 
 async def _claim(services: Services, request: Request) -> Response:

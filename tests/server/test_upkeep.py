@@ -1,4 +1,4 @@
-"""Uninstalling and retention, on both databases."""
+"""Uninstalling, retention and a store that fails, on both databases."""
 
 import pytest
 from dbos import DBOS
@@ -10,7 +10,7 @@ from bot.rules.units import Unit
 from bot.server.sweep import KEEP_SECONDS
 from bot.server.worker import working
 from tests.server.test_settle import judged, opened
-from tests.stories.jobs import order_of, report_for
+from tests.stories.jobs import edit, order_of, report_for
 
 
 @pytest.fixture
@@ -57,3 +57,17 @@ def test_retention_prunes_handled_webhooks_and_the_queues_history_and_no_more(ap
     repo.webhooks.deliver(command)
     app.work()
     assert (kept(), len(pull.comments)) == (before, comments), "the ledger knows a command that it has heard"
+
+
+def test_a_webhook_that_cannot_be_stored_is_not_acknowledged_and_the_next_is(app, repo):
+    def rename(old, new):
+        with app.services.transaction() as db:
+            db.exec_driver_sql(f"ALTER TABLE {old} RENAME TO {new}")
+
+    repo.webhooks.hold()
+    repo.open_pull(edit())
+    opened = repo.webhooks.last("pull_request.opened")
+    rename("inbox", "elsewhere")
+    assert repo.webhooks.deliver(opened, opened) == [500, 500]
+    rename("elsewhere", "inbox")
+    assert (repo.webhooks.deliver(opened), app.backlog) == ([202], 1)

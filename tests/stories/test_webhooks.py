@@ -4,7 +4,11 @@ import json
 import math
 
 import pytest
+from sqlalchemy import delete, update
 
+from bot.ledger import inbox, tables
+from bot.rules.signals import Look, Mail
+from bot.rules.units import Unit
 from bot.server.feeder import LANE_WIDTH, QUEUES
 from tests.standin.webhooks import Delivery
 from tests.stories.jobs import (
@@ -48,6 +52,7 @@ def test_a_wrong_or_missing_signature_gets_401_and_nothing_is_stored(repo, serve
         ("sponsorship", b'{"action": "created"}', 202),
         ("pull_request", b"payload=", 400),
         ("pull_request", b"[]", 400),
+        ("pull_request", b'{"action": "opened", "repository": []}', 400),
         ("pull_request", b'{"action": "opened"}', 400),
     ],
 )
@@ -194,3 +199,14 @@ def test_a_flood_holds_up_neither_another_installation_nor_a_verdict_of_its_own(
     finally:
         github.uninstall(busy)
         stall.release()
+
+
+def test_a_letter_from_a_newer_version_is_kept_for_later(repo, server):
+    where = tables.inbox.c.unit == str(unit := Unit.pull(repo.id, 1))
+    with server.database.begin() as db:
+        inbox.post(db, [Mail(unit, Look())], 1)
+        db.execute(update(tables.inbox).where(where).values(kind="Unheard of"))
+    query = "SELECT 1 FROM inbox WHERE kind = 'Unheard of' AND offer_at > 1"
+    repo.github.wait_until(lambda: stored(server, query), "the letter to be put off")
+    with server.database.begin() as db:
+        assert db.execute(delete(tables.inbox).where(where)).rowcount == 1

@@ -20,17 +20,18 @@ _MAX_RACES = 20
 
 @dataclass
 class Book:
-    """`state` is as of the last read or turn."""
+    """`state` is as of the last read or turn. Opening checks the whole chain, and a turn its new end."""
 
     services: Services
     unit: Unit
     state: State
+    _chain: events.Chain
 
     @classmethod
     def open(cls, services: Services, unit: Unit) -> "Book":
         with services.transaction() as db:
-            entries = events.read(db, unit).entries
-        return cls(services, unit, fold(entries))
+            chain = events.read(db, unit)
+        return cls(services, unit, fold(chain.entries), chain)
 
     def new_job(self) -> str:
         return self.unit.job(secrets.token_hex())
@@ -59,7 +60,7 @@ class Book:
 
     def _turn(self, decide: Callable[[Turn], _T], wake: bool) -> _T:
         with self.services.transaction() as db:
-            chain = events.read(db, self.unit)
+            chain = self._chain = events.read_on(db, self._chain)
         turn = Turn(fold(chain.entries), self.services.clock())
         result = decide(turn)
         if turn.events:
@@ -68,7 +69,8 @@ class Book:
                 outbox.add(db, self.unit, turn.effects)
                 if turn.state.pull:
                     directory.file(db, self.unit, turn.state.pull.summary)
-                inbox.post(db, [Mail(self.unit, Nudge())] if wake else [], turn.now)
+                if wake:
+                    inbox.post(db, [Mail(self.unit, Nudge())], turn.now)
             if wake:
                 self.services.doorbell.set()
         self.state = turn.state
