@@ -25,6 +25,8 @@ from tests.standin.server import UNPACED
 class SteppedApp:
     def __init__(self, github, folder, **more):
         self.github, self.skipped = github, 0
+        self.held_kinds = set()
+        """Of units that are left waiting."""
         listener = socket.create_server(("127.0.0.1", 0))
         self.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         settings = Settings(
@@ -56,11 +58,11 @@ class SteppedApp:
         while True:
             self.github.wait_until(lambda: self.github.courier.idle)
             with self.services.transaction() as db:
-                due = inbox.due(db, self.services.clock())
-            if not due:
+                due = map(Unit.parse, inbox.due(db, self.services.clock()))
+            if not (units := [unit for unit in due if unit.kind not in self.held_kinds]):
                 return
-            for key in due:
-                settle(self.services, Unit.parse(key))
+            for unit in units:
+                settle(self.services, unit)
 
     def sweep(self, after=0):
         self.services.post([Mail(APP, Sweep())])

@@ -11,6 +11,7 @@ from bot.cli.main import app as tddbot
 from bot.rules.config import CONFIG_PATH
 from bot.rules.job_problems import INSTALL_FAILED
 from bot.rules.probes.jobs import JOB_PREFIX, ProbeOrder, ProbeReport, ProbeRuns
+from bot.rules.units import MODELS
 from bot.server.probes import consult
 from tests.server.scene import AGENT, FAILS, ISSUE, KNOWN, PASSES, UNFAIR, Scene
 from tests.standin import models as say
@@ -295,3 +296,14 @@ def test_a_call_that_the_servers_death_cut_short_is_charged_and_made_again(scene
         scene.open()
     assert scene.play().conclusion == "success"
     assert re.search(r"gpt-6.1-sol .* 3 +[\d.]+ +2 +0", cli("models", "list").out)
+
+
+def test_no_model_is_called_once_the_app_is_uninstalled(scene, app, repo, models):
+    app.held_kinds = {MODELS}
+    scene.open()
+    assert app.backlog == 1
+    app.github.uninstall(repo)
+    app.work()
+    app.held_kinds = set()
+    app.work()
+    assert (models.requests, app.backlog) == ([], 0)

@@ -77,16 +77,19 @@ class Comment:
             self.conversation.announce_comment("deleted", self, by or self.author)
 
 
-@dataclass
+@dataclass(eq=False)
 class Call:
     """One line of the call log."""
 
     operation: str
+    method: str
     path: str
     query: dict
     body: object
     repo: object = field(repr=False)
     status: int | None = None
+    answered_at: float | None = None
+    """By `time.perf_counter`."""
 
 
 @dataclass(eq=False)

@@ -10,7 +10,6 @@ import sys
 import threading
 from pathlib import Path
 
-import httpx
 import yaml
 
 from tests.standin import oidc, shapes
@@ -205,10 +204,17 @@ class Run:
         }
         self.repo.announce("workflow_run", self.actor, {"action": action, **described})
 
-    def _call(self, step, content, claims):
-        headers = {"Authorization": f"Bearer {self.oidc_token(**claims)}", "Content-Type": "application/json"}
+    def send(self, step, content, token):
+        headers = {
+            "Authorization": f"Bearer {token}",
+            "Content-Type": "application/json",
+            "Connection": "close",
+        }
         url = f"{self.github.server_url}/jobs/{self.job}/{step}"
-        return httpx.post(url, content=content, headers=headers, timeout=60, trust_env=False)
+        return self.github.courier.client.post(url, content=content, headers=headers)
+
+    def _call(self, step, content, claims):
+        return self.send(step, content, self.oidc_token(**claims))
 
     def _become(self, status):
         self.status, self.updated_at = status, timestamp()

@@ -10,6 +10,8 @@ import pytest
 from githubkit.webhooks import verify
 
 from tests.standin import api, description
+from tests.standin.access import Grant
+from tests.standin.api import users
 from tests.standin.github import GitHub
 from tests.standin.project import shop_files
 from tests.standin.web import Response, WebServer
@@ -116,6 +118,15 @@ def test_every_route_answers_as_described(github, repo, as_app, http):
     http.post("git/refs", json={"ref": "refs/heads/work", "sha": pr.head})
     http.patch("git/refs/heads/work", json={"sha": commit})
     http.post("pulls", json={"title": "Work", "head": "work", "base": "main"})
+    as_app.get("/app/hook/config")
+    users.call_every_route(github, repo)
+    with client(
+        repo.api_url, github.tokens.issue(Grant("olivia", {"administration": "write", "metadata": "read"}))
+    ) as admin:
+        ruleset = admin.post("rulesets", json={"name": "Gate", "enforcement": "active"}).json()["id"]
+        admin.put(f"rulesets/{ruleset}", json={"enforcement": "disabled"})
+        admin.get("rulesets")
+        admin.get(f"rulesets/{ruleset}")
 
     assert {call.operation for call in github.calls if call.status < 300} == set(api.ROUTES)
 

@@ -52,5 +52,5 @@ def evidence(change):
         head = git.commit(base, CHANGES[change], "Change", "alice")
         host = LocalHost(Installed(installed, ()))
         return gather(
-            Repository(git.folder, scratch), base, head, Config(), host, draft=False, progress=print
+            Repository(git.folder, scratch), base, head, Config(), host, draft=False, progress=lambda _: None
         )

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import time
 from dataclasses import replace
 
 from tests.standin.access import require, token_of
@@ -21,7 +22,9 @@ def respond(github, request):
         github.mismatches.append(f"{request.method} {request.path} is not a route that the stand-in serves")
         raise Refusal
     name = f"{parameters.pop('owner')}/{parameters.pop('repo')}" if "owner" in parameters else None
-    call = Call(route.operation, path, request.query, _json_of(request), name and github.find(name))
+    call = Call(
+        route.operation, request.method, path, request.query, _json_of(request), name and github.find(name)
+    )
     _check_request(github, request, route, call)
     with github.changing():
         github.calls.append(call)
@@ -41,7 +44,7 @@ def respond(github, request):
 
     response = _through(github, fault, serve) if fault else serve()
     with github.changing():
-        call.status = response.status
+        call.answered_at, call.status = time.perf_counter(), response.status
     return response
 
 
