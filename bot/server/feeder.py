@@ -19,7 +19,7 @@ QUEUES = {"settle": 24, MODELS: 8}
 """How many units each takes side by side on a node. A slow model must not hold up a verdict."""
 LANE_WIDTH = 4
 """How many of a lane's units may be under way, on all nodes together."""
-HISTORY_SECONDS = 600
+_HISTORY_SECONDS = 60
 _TICK_SECONDS = 0.25
 _ENDING_SECONDS = 0.005
 _UNREADABLE_SECONDS = 10
@@ -33,8 +33,8 @@ class Feeder:
 
     def __init__(self, services: Services) -> None:
         self._services = services
-        self._ended: set[str | None] = set()
-        """Workflows that have returned here, which DBOS takes a moment to record."""
+        self._ended: dict[str | None, float] = {}
+        """When workflows returned here, until DBOS has recorded that. It may not, after a takeover."""
         self._has_room = threading.Event()
 
         @DBOS.workflow(name="settle")
@@ -52,7 +52,7 @@ class Feeder:
                 if services.clock() >= next_sweep:
                     services.post([Mail(APP, Sweep())])
                     next_sweep = services.clock() + services.settings.sweep_seconds
-                    forget_history(services.clock() - HISTORY_SECONDS)
+                    _forget_history(services.clock() - _HISTORY_SECONDS)
                 self._feed()
             except Exception:
                 _log.exception("the inbox could not be read")
@@ -67,19 +67,25 @@ class Feeder:
             _log.exception("letters could not be read or put away", unit=str(unit))
             with services.transaction() as db:
                 inbox.put_off_unread(db, unit, services.clock() + _UNREADABLE_SECONDS)
-        self._ended.add(DBOS.workflow_id)
+        self._ended[DBOS.workflow_id] = time.monotonic()
         self._has_room.set()
         services.doorbell.set()
 
     def _feed(self) -> None:
-        services, started, ended = self._services, time.thread_time(), set(self._ended)
+        services, started, ended = self._services, time.thread_time(), self._ended.copy()
         with services.transaction() as db:
             lanes = inbox.due_lanes(db, services.clock())
+        under_way = (
+            DBOS.list_workflows(status=["ENQUEUED", "PENDING"], load_input=False, load_output=False)
+            if lanes
+            else []
+        )
+        unrecorded = {each.workflow_id for each in under_way}
+        for workflow, at in ended.items():
+            if workflow not in unrecorded or time.monotonic() > at + _TICK_SECONDS:
+                self._ended.pop(workflow)
         if not lanes:
-            self._ended -= ended
             return
-        under_way = DBOS.list_workflows(status=["ENQUEUED", "PENDING"], load_input=False, load_output=False)
-        self._ended -= ended - {each.workflow_id for each in under_way}
         chosen = self._choose(lanes, under_way)
         for lane, key in chosen:
             # DBOS holds one workflow at a time under a deduplication id, until that has ended.
@@ -114,7 +120,7 @@ def _queue_of(lane: str) -> str:
     return MODELS if lane.startswith(MODELS) else "settle"
 
 
-def forget_history(before: float) -> None:
+def _forget_history(before: float) -> None:
     """The ledger is the record, so DBOS need not keep one."""
     ended = DBOS.list_workflows(
         status=["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"],
