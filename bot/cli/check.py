@@ -10,7 +10,8 @@ from typing import Annotated, Any
 from cyclopts import Parameter, validators
 
 from bot.cli.history import judge_history, show_history, tally
-from bot.cli.local import judge_locally, trusted_config
+from bot.cli.local import LocalReferee
+from bot.cli.main import AsJson, Flag
 from bot.cli.planned import Planned
 from bot.cli.terminal import progress_on_stderr, show, show_cycles
 from bot.rules.findings import CannotJudge, UsageError
@@ -29,7 +30,8 @@ def check(
     plan: Path | None = None,
     pull: str | None = None,
     history: Annotated[int | None, Parameter(validator=validators.Number(gt=0, lte=10_000))] = None,
-    as_json: Annotated[bool, Parameter(name="--json", negative="")] = False,
+    retry: Flag = False,
+    as_json: AsJson = False,
 ) -> None:
     """Judge this clone's changes against a base. The checkout is left as it is.
 
@@ -45,6 +47,8 @@ def check(
         With --plan, a pull request whose skips, annotations and other commands count too.
     history
         Judge this many changes already merged into the base instead, and count how many would have stopped.
+    retry
+        Run the tests even if these very trees have been tested already.
     as_json
         Print one JSON envelope instead of text.
     """
@@ -60,10 +64,11 @@ def check(
                 )
             clone = Clone(Path.cwd(), Path(scratch).resolve())
             target = clone.commit(base or (head if history else None) or clone.default_branch())
+            referee = LocalReferee(clone, target, retry)
             code = (
-                _history(clone, target, history, as_json)
+                _history(referee, history, as_json)
                 if history
-                else _change(clone, target, head, Planned.of(clone, plan, pull) if plan else None, as_json)
+                else _change(referee, head, Planned.of(clone, plan, pull) if plan else None, as_json)
             )
     except CannotJudge as error:
         _tell(Judgement(problem=error.finding), None, as_json)
@@ -74,25 +79,26 @@ def check(
     sys.exit(code)
 
 
-def _change(clone: Clone, target: str, head: str | None, planned: Planned | None, as_json: bool) -> int:
-    tip = clone.commit(head) if head else clone.with_uncommitted_work(trusted_config(clone, target).ignore)
-    if (base := clone.merge_base(target, tip)) == tip and not planned:
+def _change(referee: LocalReferee, head: str | None, planned: Planned | None, as_json: bool) -> int:
+    clone = referee.clone
+    tip = clone.commit(head) if head else clone.with_uncommitted_work(referee.trusted_config.ignore)
+    if (base := clone.merge_base(referee.target, tip)) == tip and not planned:
         raise CannotJudge(NO_CHANGE.finding("There is nothing to judge: the base already holds the head."))
     run = {"base": base, "head": tip}
     with progress_on_stderr() as progress:
-        followed = planned.follow(clone, target, base, tip, progress) if planned else None
-        judgement = followed.judgement if followed else judge_locally(clone, target, base, tip, progress)
+        followed = planned.follow(referee, base, tip, progress) if planned else None
+        judgement = followed.judgement if followed else referee.judge(base, tip, progress)
     if followed and not as_json:
         show_cycles(followed)
     _tell(judgement, run | followed.for_agents() if followed else run, as_json)
     return PASSED if judgement.verdict() == "pass" else STOPPED
 
 
-def _history(clone: Clone, target: str, count: int, as_json: bool) -> int:
+def _history(referee: LocalReferee, count: int, as_json: bool) -> int:
     with progress_on_stderr() as progress:
-        merged = list(judge_history(clone, target, count, progress))
+        merged = list(judge_history(referee, count, progress))
     if as_json:
-        run = {"base": target}
+        run = {"base": referee.target}
         print(
             json.dumps(
                 {"ok": True, "envelope_version": 1, "run": run, "result": tally(merged), "next_action": None}

@@ -1,17 +1,15 @@
 """`tddbot check --history`: what the gate would have cost, had it been there."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from rich.text import Text
 
-from bot.cli.local import judge_locally
+from bot.cli.local import LocalReferee
 from bot.cli.terminal import console, plain
 from bot.rules.findings import CannotJudge, UsageError
 from bot.rules.verdict import Judgement
-from bot.runner.clone import Clone
-from bot.runner.gather import Progress
 
 
 class Merged(NamedTuple):
@@ -26,16 +24,18 @@ class Merged(NamedTuple):
         return list(dict.fromkeys(finding.code for finding in standing if finding))
 
 
-def judge_history(clone: Clone, target: str, count: int, progress: Progress) -> Iterator[Merged]:
+def judge_history(referee: LocalReferee, count: int, progress: Callable[[str], None]) -> Iterator[Merged]:
     """Each commit of the branch's own line, be it a merge or a squash, against the one before it."""
     options = ("--first-parent", "--min-parents=1", f"--max-count={count}", "--no-commit-header")
-    rows = clone.repository.text("rev-list", *options, "--format=%H %P%x00%s", target).split("\n")
+    rows = referee.clone.repository.text("rev-list", *options, "--format=%H %P%x00%s", referee.target).split(
+        "\n"
+    )
     for number, row in enumerate(filter(None, rows), 1):
         commits, _, title = row.partition("\0")
         commit, parent = commits.split()[:2]
         progress(f"Judging {commit[:7]}, {number} of {len(rows)}")
         try:
-            judgement = judge_locally(clone, target, parent, commit, lambda _: None)
+            judgement = referee.judge(parent, commit, lambda _: None)
         except UsageError:
             raise
         except CannotJudge as error:

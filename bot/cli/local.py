@@ -1,27 +1,64 @@
 """Judging two commits of the user's own clone."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from bot.cli.terminal import RECALLED
 from bot.rules.config import CONFIG_PATH, Config, parse_config
+from bot.rules.findings import Finding
+from bot.rules.jobs import JobOrder, JobReport
+from bot.rules.plan.evidence import PlanOrder
 from bot.rules.referee.proofs.judge import judge
 from bot.rules.verdict import Judgement
+from bot.runner.cache import Cache
 from bot.runner.clone import Clone
-from bot.runner.gather import Progress, gather
 from bot.runner.host import LocalHost
 
 
-def judge_locally(clone: Clone, target: str, base: str, head: str, progress: Progress) -> Judgement:
-    """`target` is the tip of the branch that the change is for, and `base` the merge base."""
-    config = config_for(clone, target, head)
-    evidence = gather(clone.repository, base, head, config, LocalHost(clone.installed()), progress=progress)
-    return judge(evidence, config)
+@dataclass(frozen=True)
+class LocalReferee:
+    clone: Clone
+    target: str
+    """The tip of the branch that changes are for."""
+    retry: bool = False
 
+    @property
+    def trusted_config(self) -> Config:
+        return parse_config(self.clone.repository.read(self.target, CONFIG_PATH))
 
-def trusted_config(clone: Clone, target: str) -> Config:
-    return parse_config(clone.repository.read(target, CONFIG_PATH))
+    def config_for(self, head: str) -> Config:
+        """A change has no say in how strictly it is judged, but a first tdd.toml may say where tests are."""
+        proposed = parse_config(self.clone.repository.read(head, CONFIG_PATH))
+        if CONFIG_PATH in self.clone.repository.files(self.target):
+            return self.trusted_config
+        return Config(project=proposed.project)
 
+    def judge(self, base: str, head: str, progress: Callable[[str], None]) -> Judgement:
+        """`base` is the merge base."""
+        return self.judgement_of(self.report(base, head, progress), head)
 
-def config_for(clone: Clone, target: str, head: str) -> Config:
-    """A change has no say in how strictly it is judged, but a first tdd.toml may say where tests are."""
-    proposed = parse_config(clone.repository.read(head, CONFIG_PATH))
-    if CONFIG_PATH in clone.repository.files(target):
-        return trusted_config(clone, target)
-    return Config(project=proposed.project)
+    def judgement_of(self, report: JobReport, head: str) -> Judgement:
+        outcome = report.outcome
+        return (
+            Judgement(problem=outcome)
+            if isinstance(outcome, Finding)
+            else judge(outcome, self.config_for(head))
+        )
+
+    def report(
+        self, base: str, head: str, progress: Callable[[str], None], plan: PlanOrder | None = None
+    ) -> JobReport:
+        config = self.config_for(head)
+        order = JobOrder(pull=0, base=base, head=head, config=config, fork=False, draft=False, plan=plan)
+        cache = Cache(self.clone, order)
+        if not self.retry and (report := cache.recall()):
+            progress(RECALLED)
+            return report
+        # A report from the cache need not wait for the runner to load.
+        from bot.runner.examine import examination
+
+        report, relied_on = examination(
+            self.clone.repository, order, LocalHost(self.clone.installed()), progress
+        )
+        cache.keep(report, relied_on)
+        return report

@@ -1,26 +1,22 @@
 """`tddbot check --plan`: following a plan in the user's own clone."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
-from bot.cli.local import config_for
+from bot.cli.local import LocalReferee
 from bot.rules.app_problems import QUESTION_OPEN
 from bot.rules.findings import CannotJudge, Finding, UsageError
-from bot.rules.jobs import JobOrder, JobReport
+from bot.rules.jobs import JobReport
 from bot.rules.plan import codes
 from bot.rules.plan.contract import Plan
 from bot.rules.plan.evidence import PlanOrder, Steering
 from bot.rules.plan.problems import PLAN_INVALID
 from bot.rules.plan.progress import Progress, follow
 from bot.rules.problems import NO_TESTS
-from bot.rules.referee.proofs.judge import judge
-from bot.rules.verdict import Judgement
-from bot.runner import gather
 from bot.runner.clone import Clone
-from bot.runner.host import LocalHost
 
 _MET_BY_COMMENT = (codes.AWAITING_ANNOTATION.name, codes.ALREADY_GREEN.name)
 _PARKING = {code.name: code for code in (QUESTION_OPEN, codes.PAUSED)}
@@ -47,23 +43,21 @@ class Planned:
 
         return cls(path, fetch_envelope(pull))
 
-    def follow(self, clone: Clone, target: str, base: str, head: str, progress: gather.Progress) -> Progress:
-        # A check without a plan need not wait for these to load.
+    def follow(
+        self, referee: LocalReferee, base: str, head: str, progress: Callable[[str], None]
+    ) -> Progress:
+        # A check without a plan need not wait for this to load.
         from bot.rules.plan.reading import read_plan
-        from bot.runner.examine import examine
 
-        config = config_for(clone, target, head)
-        plan = read_plan(self.path, clone.repository.read(head, self.path), config)
+        plan = read_plan(self.path, referee.clone.repository.read(head, self.path), referee.config_for(head))
         planned = PlanOrder(plan=plan, steering=dict(self._steering(plan)))
-        order = JobOrder(pull=0, base=base, head=head, config=config, fork=False, draft=False, plan=planned)
         try:
-            report = examine(clone.repository, order, LocalHost(clone.installed()), progress)
+            report = referee.report(base, head, progress, planned)
         except CannotJudge as error:
             if error.finding.code != NO_TESTS.name:
                 raise
             report = JobReport(outcome=error.finding)
-        outcome = report.outcome
-        judged = Judgement(problem=outcome) if isinstance(outcome, Finding) else judge(outcome, config)
+        judged = referee.judgement_of(report, head)
         accepted = self.told["run"]["accepted"] if self.told else ()
         followed = follow(planned, report.cycles, judged, accepted)
         standing = (found for found in followed.judgement.findings if found.key not in accepted)

@@ -15,6 +15,7 @@ from bot.rules.plan.progress import Progress
 from bot.rules.verdict import Judgement
 
 MAX_SHOWN = 30
+RECALLED = "Nothing has changed since these trees were tested. --retry tests them again."
 
 HEADLINES = {
     "pass": ("green", "Pass."),
@@ -32,7 +33,7 @@ _CONTROLS = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udff
 def progress_on_stderr() -> Iterator[Callable[[str], None]]:
     if sys.stderr.isatty():
         with Console(stderr=True).status("Reading the change") as status:
-            yield lambda step: status.update(Text(step))
+            yield lambda step: status.console.print(step) if step == RECALLED else status.update(Text(step))
     else:
         yield lambda step: print(step, file=sys.stderr, flush=True)
 

@@ -179,6 +179,8 @@ class CodeChange(Model):
     novelty: Novelty
     detail: str = ""
     """What it has gained, as the diff shows it."""
+    brings_values: bool = True
+    """Among that is a word of text, or a number other than 0 and 1."""
     statements: int = 0
     """How many of its statements are new."""
     unreached: tuple[int, ...] = ()
@@ -270,6 +272,8 @@ class Evidence(Model):
     base: str
     head: str
     draft: bool = False
+    partial: bool = False
+    """Only some of the suite was run, which is never enough for a pass."""
     files: Files = Field(default_factory=Files)
     totals: Totals = Field(default_factory=Totals)
     interruption: Interruption | None = None

@@ -1,16 +1,18 @@
 """All the evidence about one change, for the price of little more than one run of its suite."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import closing, contextmanager
 from typing import Any
 
 from bot.rules.config import CONFIG_PATH, POLICY_PATHS, Config, parse_config
-from bot.rules.evidence import Evidence, Files, Interruption, Subject, Totals
+from bot.rules.evidence import Cause, CodeChange, Evidence, Files, Interruption, NewTest, Subject, Totals
 from bot.rules.findings import CannotJudge, UsageError
 from bot.rules.patterns import matches
 from bot.rules.problems import NO_TESTS, OUTPUT_FLOOD, RUNNER_CRASHED, SUITE_TIMEOUT
+from bot.rules.referee.proofs.red import is_refactor
 from bot.runner.adapters.base import Run, Test
+from bot.runner.change.affected import changed_test_files
 from bot.runner.change.echoes import find_echoes
 from bot.runner.change.files import Change
 from bot.runner.change.remarks import remark
@@ -36,6 +38,8 @@ from bot.runner.lab import Lab
 from bot.runner.suites import find_suites, owners
 
 Progress = Callable[[str], None]
+Narrowing = Callable[[Change, Source], set[str] | None]
+"""Gives the only files of tests that need be run, if there are such."""
 
 
 def gather(
@@ -64,6 +68,7 @@ def gathering(
     draft: bool,
     progress: Progress,
     projects: Collection[str] = (),
+    narrowing: Narrowing | None = None,
 ) -> Iterator[tuple[Evidence, Trial]]:
     """The lab stays open for further experiments. `projects` run even if the change does not affect them."""
     suites = find_suites(repository, base, head, config)
@@ -77,29 +82,31 @@ def gathering(
     with leases(running), closing(Lab(change, running, host)) as lab:
         gates = Gates(change, running, lab.head.tree, {})
         gates.require_health()
-        progress("Running the changed tests" if draft else "Running the whole suite on the head")
+        only = changed_test_files(change) if draft else narrowing(change, source) if narrowing else None
+        progress("Running the whole suite on the head" if only is None else "Running the affected tests")
         at_load = all(adapter.probes_on_load for adapter in lab.head.adapters.values())
-        suite = lab.run_suite(probes.files if at_load else {}, _changed_files(change) if draft else None)
+        suite = lab.run_suite(
+            probes.files if at_load else {}, None if only is None else _as_tests(change, only)
+        )
         _require_an_end(suite, lab)
-        listing = list_base(change, lab, suite)
-        if not suite.results and not listing.results and not draft:
+        listing = list_base(change, lab, suite, None if only is None else only | {*change.paths})
+        if not suite.results and not listing.results and only is None:
             problem = NO_TESTS if suite.complete else RUNNER_CRASHED
             raise CannotJudge(problem.finding("The test runner found no tests.", detail=suite.output[-2000:]))
-        if draft:
-            listing.results = {
-                test: found for test, found in listing.results.items() if test.file in change.paths
-            }
         if reported := _unexpected_test_files(change, listing, suite):
             change.learn_test_files(reported)
             source = Source(change)
         trial = Trial(change, source, Tests(change, source, listing, suite), lab)
-        facts = _examine(trial, probes, draft, progress) if suite.complete else _interrupted(trial)
+        files = _files(change)
+        facts = _examine(trial, probes, files, draft, progress) if suite.complete else _interrupted(trial)
         facts |= {"gates": [] if draft else list(gates.failures()), "remarks": remark(change, source)}
         totals = _totals(suite, lab.suite_seconds)
-        yield Evidence(base=base, head=head, draft=draft, files=_files(change), totals=totals, **facts), trial
+        facts |= {"draft": draft, "partial": only is not None}
+        yield Evidence(base=base, head=head, files=files, totals=totals, **facts), trial
 
 
-def _examine(trial: Trial, probes: Probes, draft: bool, progress: Progress) -> dict[str, Any]:
+def _examine(trial: Trial, probes: Probes, files: Files, draft: bool, progress: Progress) -> dict[str, Any]:
+    """What runs other versions of the test files comes last, since each version is compiled anew."""
     tests = trial.tests
     if any(map(trial.suite.failure, trial.suite.results)):
         progress("Running the failures again, and on the base")
@@ -110,33 +117,44 @@ def _examine(trial: Trial, probes: Probes, draft: bool, progress: Progress) -> d
     new_tests = {
         test: red.describe(trial, test, state, on_base.get(test)) for test, state in tests.changed.items()
     }
-    progress("Replaying the base's tests on the head")
-    facts: dict[str, Any] = {"failures": failures, "old_tests": examine_old_tests(trial, on_base)}
+    facts: dict[str, Any] = {"failures": failures}
     if not draft and not any(one.head.status == "failed" and one.base.status != "failed" for one in failures):
+        progress("Breaking the changed lines")
         reach = Reach(trial, probes)
-        new_tests |= red.repaired(trial, reach) if not any(new.is_red for new in new_tests.values()) else {}
-        reds = {
-            test: new.red.cause
-            for test, new in new_tests.items()
-            if new.red and new.is_red and new.head.status == "passed"
-        }
+        code = _examine_code(trial, reach, new_tests)
+        # This may take as long as the suite, so it waits until the change is seen to be no refactor.
+        is_proven = any(new.is_red for new in new_tests.values())
+        is_doubted = not is_proven and (not is_refactor(files, code) or red.names_new_code(trial))
+        if is_doubted and (repaired := red.repaired(trial, reach)):
+            new_tests |= repaired
+            code = _examine_code(trial, reach, new_tests)
         if any(adapter.languages for adapter in trial.lab.head.adapters.values()):
             progress("Planting failures")
-            facts["fairness"] = examine_fairness(trial, reds)
-        facts["earlier_tests"] = examine_earlier_tests(trial)
-        progress("Breaking the changed lines")
-        facts["code"] = compare(trial, reach, reds, Sensitivity(trial, reach, reds).examine())
-        facts["echoes"] = find_echoes(
-            trial.change, trial.source.edits, [tests.new.closure(test) for test in ran]
-        )
-    return facts | {"new_tests": list(new_tests.values())}
+            facts["fairness"] = examine_fairness(trial, _reds(new_tests))
+        facts |= {
+            "code": code,
+            "earlier_tests": examine_earlier_tests(trial),
+            "echoes": find_echoes(trial.change, trial.source.edits, [tests.new.closure(t) for t in ran]),
+        }
+    progress("Replaying the base's tests on the head")
+    return facts | {"new_tests": list(new_tests.values()), "old_tests": examine_old_tests(trial, on_base)}
 
 
-def _changed_files(change: Change) -> list[Test]:
-    paths = [path for path in change.changed("test", "source") if path in change.files["head"]]
-    inline = {unit.module.path for unit in change.units("head", "source") if unit.inline_test}
-    holding = [path for path in paths if change.roles.holds_tests(path) or path in inline]
-    return [Test(suite.name, path) for path in holding for suite in owners(path, change.suites)]
+def _examine_code(trial: Trial, reach: Reach, new_tests: Mapping[Test, NewTest]) -> list[CodeChange]:
+    reds = _reds(new_tests)
+    return compare(trial, reach, reds, Sensitivity(trial, reach, reds).examine())
+
+
+def _reds(new_tests: Mapping[Test, NewTest]) -> dict[Test, Cause | None]:
+    return {
+        test: new.red.cause
+        for test, new in new_tests.items()
+        if new.red and new.is_red and new.head.status == "passed"
+    }
+
+
+def _as_tests(change: Change, paths: set[str]) -> list[Test]:
+    return [Test(suite.name, path) for path in sorted(paths) for suite in owners(path, change.suites)]
 
 
 def _require_an_end(suite: Run, lab: Lab) -> None:

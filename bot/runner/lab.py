@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from bot.rules.evidence import Outcome
 from bot.runner.adapters import adapter_named
-from bot.runner.adapters.base import Adapter, Request, Result, Run, Suite, Test
+from bot.runner.adapters.base import Adapter, Request, Result, Run, Suite, Test, Warm
 from bot.runner.change.files import Change
 from bot.runner.git import Overlay
 from bot.runner.host import Host, Side
@@ -64,6 +64,14 @@ class Bench:
             if not pending:
                 break
         return run
+
+    def warm_up(self, suite: str, tests: Collection[Test], timeout: float) -> Warm | None:
+        """It lasts until the tree is next switched."""
+        self.tree.switch({})
+        warm = self.adapters[suite].warm_up(tests, timeout)
+        if warm:
+            self.tree.vacate = warm.close
+        return warm if warm and warm.is_open else None
 
     def close(self) -> None:
         for adapter in self.adapters.values():

@@ -23,12 +23,12 @@ def bring_along(installed: Installed, folder: Path, unwanted: Callable[[str], bo
     They are copies so that tests cannot write to the user's checkout. Past the size limit, files are linked.
     """
     room = MAX_COPIED_BYTES
-    brought = [path.rstrip("/") for path in installed.untracked if not _not_needed(installed.folder / path)]
+    brought = [path.rstrip("/") for path in installed.untracked if not is_not_needed(installed.folder / path)]
     pending = list(brought)
     while pending:
         path = pending.pop()
         source, target = installed.folder / path, folder / path
-        if _not_needed(source) or unwanted(path) or not target.parent.resolve().is_relative_to(folder):
+        if is_not_needed(source) or unwanted(path) or not target.parent.resolve().is_relative_to(folder):
             continue
         if source.is_dir() and not source.is_symlink():
             pending += [str(PurePosixPath(path, child.name)) for child in source.iterdir()]
@@ -42,7 +42,7 @@ def bring_along(installed: Installed, folder: Path, unwanted: Callable[[str], bo
     return brought
 
 
-def _not_needed(source: Path) -> bool:
+def is_not_needed(source: Path) -> bool:
     if any(fnmatch(source.name, pattern) for pattern in _NOT_NEEDED):
         return True
     # Maven and Gradle would run the classes of tests that are gone, or take old results for new.

@@ -37,6 +37,8 @@ class Tree:
         self._index = repository.checkout(commit, self.folder)
         self._kept = ["__pycache__"]
         self._used = False
+        self.vacate: Callable[[], None] = lambda: None
+        """Ends whatever was left running in the folder, before that is rewritten."""
         for path in bring_along(self.installed, self.folder, unwanted):
             self.keep(path)
 
@@ -57,6 +59,7 @@ class Tree:
 
     def switch(self, overlay: Overlay) -> None:
         """Make the folder the commit with this overlay, without a trace of the last run."""
+        self.vacate()
         if self._used or overlay:
             tree = self.repository.overlaid(self.commit, overlay)
             self._git("read-tree", "--reset", "-u", tree)

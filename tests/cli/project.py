@@ -5,11 +5,13 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from textwrap import dedent
 from typing import NamedTuple
 
 from tests.runner.job.clones import git
 
+_CACHE = TemporaryDirectory(prefix="tddbot-cache-")
 PRICES = {
     "shop/__init__.py": "",
     "shop/prices.py": "def with_tax(cents):\n    return cents + cents // 10\n",
@@ -103,6 +105,8 @@ def tddbot(folder, *arguments, **variables):
     env |= {
         "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
         "PATH": f"{programs}{os.pathsep}{env['PATH']}",
+        "XDG_CACHE_HOME": _CACHE.name,
+        "GOCACHE": env.get("GOCACHE") or str(Path("~/.cache/go-build").expanduser()),
         **variables,
     }
     return subprocess.run(

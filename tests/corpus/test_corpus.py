@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from bot.cli.local import judge_locally
+from bot.cli.local import LocalReferee
 from bot.runner.clone import Clone
 from bot.runner.experiments import sensitive
 from tests.corpus.build import build, load
@@ -43,11 +43,12 @@ def test_a_case_gets_its_label(case, tmp_path, monkeypatch):
     # No time goes to the mutants that can only give notes.
     monkeypatch.setattr(sensitive, "NOTES_SHARE", 0)
     monkeypatch.setattr(sensitive, "MIN_NOTES_SECONDS", 0)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     (tmp_path / "scratch").mkdir()
     clone = Clone(build(case, tmp_path / "clone"), tmp_path / "scratch")
     base, head = clone.commit("main"), clone.commit("pr")
 
-    judgement = judge_locally(clone, base, base, head, lambda _: None)
+    judgement = LocalReferee(clone, base).judge(base, head, lambda _: None)
 
     wanted = ("pass",) if case.expect == "pass" else ("fail", "ask")
     assert judgement.verdict() in wanted, [found.message for found in judgement.shown()]

@@ -107,7 +107,7 @@ class PlanEvidence(Model):
     begun: tuple[int, ...] = ()
     """The cycles that have a commit of their own."""
     held_back: bool = False
-    """A cycle that was not reached may have more to show once those before it are skipped."""
+    """Once a cycle is skipped, a later one may have more to show, or the whole suite may be due."""
     outside: tuple[str, ...] = ()
     """Changed files that belong to none of the plan's projects."""
 

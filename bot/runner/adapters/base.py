@@ -65,6 +65,12 @@ class Run:
     """For a test that is inherited or imported, the file that holds its code."""
     reached: dict[int, set[Test]] = field(default_factory=dict)
     """The probes that were evaluated, each with the tests or files that did it, as far as that is known."""
+    reached_on_load: set[int] = field(default_factory=set)
+    """Those that were evaluated outside any test."""
+    seconds: dict[Test, float] = field(default_factory=dict)
+    """Roughly, and only where the runner tells."""
+    relied_on: set[str] = field(default_factory=set)
+    """The files outside the tree that were loaded, and the folders in which more were looked for."""
     unprobed: set[str] = field(default_factory=set)
     """Files in `Request.probed` that may have been run without their probes."""
     wronged: bool | None = None
@@ -82,6 +88,9 @@ class Run:
         self.results |= other.results
         self.defined_in |= other.defined_in
         self.unprobed |= other.unprobed
+        self.reached_on_load |= other.reached_on_load
+        self.relied_on |= other.relied_on
+        self.seconds |= other.seconds
         self.built &= other.built
         for probe, tests in other.reached.items():
             self.reached.setdefault(probe, set()).update(tests)
@@ -116,6 +125,31 @@ class Request:
     """Hide from the code under test whatever shows that a test runner is at work."""
     probed: Mapping[str, bytes] = field(default_factory=dict)
     """Source files with probes in them. The tree holds them already, unless the adapter `probes_on_load`."""
+
+
+class Swap(NamedTuple):
+    """A source file in which the body of one function is other than the tree has it."""
+
+    path: str
+    content: bytes
+    name: str
+    heading: tuple[int, int]
+    """The function's first line, and that of its name."""
+    statement: str
+    """The part of the file that holds it, and can be compiled alone."""
+
+
+class Warm(ABC):
+    """A runner that has loaded some tests, and can run them again and again without loading anything."""
+
+    is_open: bool
+
+    @abstractmethod
+    def run(self, swap: Swap | None, limits: Mapping[Test, float]) -> Run | None:
+        """Until a test fails or outlasts its limit. None if the answer needs a run of its own."""
+
+    @abstractmethod
+    def close(self) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -196,6 +230,10 @@ class Adapter(ABC):
 
     def collect(self, timeout: float) -> Run | None:
         """Every test, as listed, if the runner can tell without running them."""
+        return None
+
+    def warm_up(self, tests: Collection[Test], timeout: float) -> Warm | None:
+        """Only for an adapter that `probes_on_load`."""
         return None
 
     def build(self, path: str, timeout: float) -> None:  # noqa: B027

@@ -42,6 +42,11 @@ class Atom(NamedTuple):
     name: str
     node: SgNode
 
+    @property
+    def is_value(self) -> bool:
+        """Zero, one and punctuation are the stuff of any code."""
+        return bool(re.match(rf"-?\d|{TEXT}\w", self.name)) and self.name not in ("0", "1", "-1")
+
 
 def bound_names(unit: Unit) -> set[str]:
     """Its parameters and variables, and the members that it assigns."""

@@ -49,7 +49,7 @@ class Walk:
             self._find_declared(work)
         for work in self._work:
             self._find_renamed(work)
-        position, is_reached, held_back = 0, True, False
+        position, is_reached, held_back = 0, True, self._evidence.partial
         for index, work in enumerate(self._work):
             limit = min((w.born for w in self._work[index + 1 :] if w.born), default=self._timeline.last + 1)
             is_skipped = self._order.of(work.cycle.n).skipped is not None

@@ -11,18 +11,21 @@ from bot.runner.lab import Lab
 from bot.runner.suites import owners
 
 
-def list_base(change: Change, lab: Lab, head: Run) -> Run:
+def list_base(change: Change, lab: Lab, head: Run, only: set[str] | None) -> Run:
+    """`only` are the files that matter, where the head has not run its whole suite."""
     listing = Run()
     for suite, listed in lab.base_listings.result().items():
-        listing.merge(listed or _infer(change, lab, head, suite))
+        listing.merge(listed or _infer(change, lab, head, suite, only))
     broken = [found for test in listing.results if not test.names and (found := listing.failure(test))]
     if (broken or not listing.complete) and not any(test.names for test in listing.results):
         detail = broken[0].message if broken else listing.output[-2000:]
         raise CannotJudge(BASE_BROKEN.finding("On the base, no test can be loaded.", detail=detail))
+    if only is not None:
+        listing.results = {test: found for test, found in listing.results.items() if test.file in only}
     return listing
 
 
-def _infer(change: Change, lab: Lab, head: Run, suite: str) -> Run:
+def _infer(change: Change, lab: Lab, head: Run, suite: str, only: set[str] | None) -> Run:
     """A file that has not changed has the tests that it had, unless something shared has changed."""
     mine = {test: found for test, found in head.results.items() if test.suite == suite}
     reported = {test.file for test in mine}
@@ -30,6 +33,7 @@ def _infer(change: Change, lab: Lab, head: Run, suite: str) -> Run:
         path
         for path in change.files["base"]
         if (path in reported or change.roles.holds_tests(path) or _has_inline_tests(change, path))
+        and (only is None or path in only)
         and any(owner.name == suite for owner in owners(path, change.suites))
     ]
     shared = [path for path in change.changed("test") if change.module("head", path) and path not in reported]

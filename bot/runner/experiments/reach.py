@@ -57,6 +57,11 @@ class Reach:
     def is_reached(self, edit: Edit, statement: SgNode) -> bool:
         return self._number(edit, statement) in self._run.reached
 
+    def is_run_only_by_tests(self, edit: Edit) -> bool:
+        """As the suite's own probes saw it: never while files load."""
+        suite, numbers = self._trial.suite, {self._number(edit, one) for one in edit.statements}
+        return not numbers.isdisjoint(suite.reached) and numbers.isdisjoint(suite.reached_on_load)
+
     def unreached(self, edit: Edit) -> list[SgNode]:
         return [statement for statement in edit.fresh if not self.is_reached(edit, statement)]
 
@@ -67,7 +72,13 @@ class Reach:
         if not statements or set() in found or edit.new.module.path in self._run.unprobed:
             return self._trial.passing
         reaching = self._unmeasured.union(*filter(None, found))
-        return [test for test in self._trial.passing if test in reaching or test.whole_file in reaching]
+        if any(not test.names for test in reaching):
+            return [test for test in self._trial.passing if test in reaching or test.whole_file in reaching]
+        return sorted(reaching & self._places.keys(), key=self._places.__getitem__)
+
+    @cached_property
+    def _places(self) -> dict[Test, int]:
+        return {test: place for place, test in enumerate(self._trial.passing)}
 
     def confirm(self, edit: Edit, statements: list[SgNode]) -> None:
         """Code can be run where no probe sees it, as a script for one. A trap cannot be missed."""

@@ -52,6 +52,12 @@ def _reads_source(trial: Trial, unit: Unit) -> bool:
     )
 
 
+def names_new_code(trial: Trial) -> bool:
+    """Some test does, as none would after a refactor."""
+    names = [edit.new.name for edit in trial.source.edits if edit.old is None and edit.new.name]
+    return any(map(trial.change.roles.holds_tests, trial.change.mentioning("head", names)))
+
+
 def repaired(trial: Trial, reach: Reach) -> dict[Test, NewTest]:
     """Tests that have not changed, but were failing on the base: the change may be the fix for those."""
     edits = [edit for edit in trial.source.edits if edit.novelty != "none"]

@@ -2,7 +2,8 @@
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import zip_longest
+from itertools import accumulate, zip_longest
+from math import inf
 
 from ast_grep_py import SgNode
 
@@ -12,6 +13,7 @@ from bot.runner.change.atoms import DECISION
 from bot.runner.change.files import subject_of
 from bot.runner.change.inputs import ignored_inputs, stored_inputs
 from bot.runner.change.source import Edit, is_guarded
+from bot.runner.experiments.faults import Faults
 from bot.runner.experiments.mutations import Mutation, fate_of, hunks, idle, mutations, wrong_result
 from bot.runner.experiments.reach import Reach
 from bot.runner.experiments.trial import Trial
@@ -31,12 +33,17 @@ class Sensitivity:
         """`reds` are the red tests, each with why it fails on the base's source."""
         self._for_notes = max(MIN_NOTES_SECONDS, NOTES_SHARE * trial.lab.suite_seconds)
         self._trial, self._reach, self._reds = trial, reach, reds
+        self._faults = Faults(trial, reach, reds)
         self._deadline = time.monotonic() + trial.change.config.bot.mutation_seconds
         self._asked = {word for red in reds for unit in trial.tests.new.closure(red) for word in unit.words}
 
     def examine(self) -> dict[Edit, CodeChange]:
         edits = sorted(self._trial.source.edits, key=lambda edit: edit.new.name not in self._asked)
-        return {edit: self._examine(edit) for edit in edits}
+        # Any other run ends the warm process, so those that can use it come together.
+        found = {
+            edit: self._examine(edit) for edit in sorted(edits, key=lambda e: not self._faults.can_swap(e))
+        }
+        return {edit: found[edit] for edit in edits}
 
     def _examine(self, edit: Edit) -> CodeChange:
         reach = self._reach
@@ -47,7 +54,7 @@ class Sensitivity:
         reached = any(reach.is_reached(edit, one) for one in edit.statements) if edit.statements else None
         noticed = (
             self._is_noticed(edit)
-            if reached is not False and (self._reds or edit.novelty == "added")
+            if reached is not False and (self._reds or edit.novelty in ("added", "tweaked"))
             else None
         )
         gained = [atom for atom in edit.gained if not self._is_excused(edit, atom.node)]
@@ -65,6 +72,7 @@ class Sensitivity:
             is_new=edit.old is None and edit.new.kind != "statement",
             novelty="none" if edit.gained and not gained else edit.novelty,
             detail="\n".join(dict.fromkeys(edit.new.module.lines[line_of(n) - 1].strip() for n in shown[:6])),
+            brings_values=any(atom.is_value for atom in gained),
             statements=len(fresh),
             unreached=tuple(map(line_of, missed)),
             unreached_logic=any(edit.statement_at(atom.node) in missed for atom in gained),
@@ -123,12 +131,12 @@ class Sensitivity:
         reaching = self._reach.tests(edit)
         if len(self._trial.source.edits) == 1 and not self._trial.source.gone:
             return any(test in self._reds for test in reaching)
-        old, module = edit.old, edit.new.module
+        old = edit.old
         if old.holes or old.nodes[0].range().start.column != edit.new.nodes[0].range().start.column:
             return None
-        overlay = {module.path: module.edited([Splice(*edit.new.span, old.text)])}
+        undone = [Splice(*edit.new.span, old.text)]
         tests = [test for test in reaching if test in self._reds or not self._reds]
-        fate = fate_of(self._trial.lab.try_fault(overlay, tests), tests) if tests else "survived"
+        fate = fate_of(self._faults.run(edit, undone, tests), tests) if tests else "survived"
         return fate != "survived" if fate else None
 
     def _mutate(self, edit: Edit, is_claim: bool, unproven: bool) -> Iterator[Mutant]:
@@ -147,7 +155,8 @@ class Sensitivity:
             started, is_optional = time.monotonic(), not (is_claim or unproven)
             if is_optional and (self._for_notes <= 0 or not edit.statements):
                 return
-            mutant = self._try(edit, mutation, "novelty" if is_claim else "other")
+            seconds = self._for_notes if is_optional else inf
+            mutant = self._try(edit, mutation, "novelty" if is_claim else "other", seconds)
             self._for_notes -= (time.monotonic() - started) * is_optional
             if mutant:
                 yield mutant
@@ -160,18 +169,29 @@ class Sensitivity:
         is_reached = statement is None or self._reach.is_reached(edit, statement)
         return is_reached and not self._is_excused(edit, mutation.node)
 
-    def _try(self, edit: Edit, mutation: Mutation, kind: MutantKind) -> Mutant | None:
+    def _try(self, edit: Edit, mutation: Mutation, kind: MutantKind, seconds: float = inf) -> Mutant | None:
+        """None if it survives the tests that fit in those seconds, and there are more."""
         if time.monotonic() > self._deadline:
             return None
         tests = self._reach.tests(edit, edit.statement_at(mutation.node))
         likely = [test for test in tests if test in self._reds]
-        for group in filter(None, (likely, [test for test in tests if test not in self._reds])):
-            run = self._trial.lab.try_fault(mutation.overlay, group)
+        others = [test for test in tests if test not in self._reds]
+        affordable = self._within(seconds, others)
+        for group in filter(None, (likely, affordable)):
+            run = self._faults.run(edit, mutation.splices, group)
             if (fate := fate_of(run, group)) != "survived":
                 return mutation.judged(kind, fate) if fate else None
             if kind == "result" and group is likely and run.wronged is False:
                 return None
-        return mutation.judged(kind, "survived") if tests else None
+        return mutation.judged(kind, "survived") if tests and affordable == others else None
+
+    def _within(self, seconds: float, tests: list[Test]) -> list[Test]:
+        """The quickest of them, in their order."""
+        took = {test: self._trial.suite.seconds.get(test, 0) for test in tests}
+        quickest = sorted(tests, key=took.__getitem__)
+        spent = accumulate(map(took.__getitem__, quickest))
+        kept = {test for test, by_then in zip(quickest, spent, strict=True) if by_then <= seconds}
+        return [test for test in tests if test in kept]
 
 
 def _alters_novelty(edit: Edit, mutation: Mutation) -> bool:

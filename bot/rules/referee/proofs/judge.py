@@ -12,14 +12,14 @@ from bot.rules.verdict import Judgement, Located, ProofResult, ProvenPhase
 DRAFT = Code(
     "draft",
     "note",
-    "A draft runs only its changed tests, which is not enough for a pass.",
+    "A draft, or work that is plainly unfinished, runs only some tests, which is not enough for a pass.",
     "Mark the pull request ready for review.",
 )
 
 
 def judge(evidence: Evidence, config: Config, *, by_agent: bool = False) -> Judgement:
     reports: dict[Proof, Report] = {
-        "red": red.prove(evidence),
+        "red": red.prove(evidence, by_agent),
         "green": green.prove(evidence),
         "intact": intact.prove(evidence, by_agent),
         "fair": fair.prove(evidence),
@@ -38,13 +38,19 @@ def judge(evidence: Evidence, config: Config, *, by_agent: bool = False) -> Judg
     findings = tuple(_with_severity(found, config) for found in raised)
     awaiting = green.awaiting_code(evidence)
     proofs = {name: _result(name, report, findings, awaiting) for name, report in reports.items()}
-    draft = DRAFT.finding("This is a draft, so the whole suite has not been run.") if evidence.draft else None
     return Judgement(
         findings=findings,
         proofs=tuple(proofs.values()),
         phases=tuple(_phases(evidence, proofs)),
-        unfinished=awaiting or draft,
+        unfinished=awaiting or _short_of_whole(evidence),
     )
+
+
+def _short_of_whole(evidence: Evidence) -> Finding | None:
+    if evidence.draft:
+        return DRAFT.finding("This is a draft, so the whole suite has not been run.")
+    fix = "Comment `/tdd advance --retry`."
+    return DRAFT.finding("Only the affected tests have been run.", fix=fix) if evidence.partial else None
 
 
 def _with_severity(finding: Finding, config: Config) -> Finding:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bot.rules.evidence import CodeChange, EarlierTest, Evidence, Subject
+from bot.rules.evidence import CodeChange, EarlierTest, Evidence, Files, Subject
 from bot.rules.findings import Code, Finding
 from bot.rules.referee.proofs.green import awaits_code
 from bot.rules.referee.proofs.report import Report, about_code, about_tests, count, gist, survival
@@ -60,10 +60,19 @@ def red_tests(evidence: Evidence) -> list[Subject]:
     return [new.test for new in evidence.new_tests if new.is_red and new.test.name not in flaky]
 
 
-def prove(evidence: Evidence) -> Report:
+def is_refactor(files: Files, code: Sequence[CodeChange]) -> bool:
+    return not (files.unread or files.data or any(_as_refactor(change, False) for change in code))
+
+
+def prove(evidence: Evidence, by_agent: bool) -> Report:
     reds = red_tests(evidence)
     is_proven = bool(reds) and _holds_some_code(evidence.code or ())
-    findings = [found for change in evidence.code or () if (found := _as_refactor(change, is_proven))]
+    code = evidence.code or ()
+    findings = [
+        _unnoticed(change) if is_proven and not by_agent and _goes_with(change, code) else found
+        for change in code
+        if (found := _as_refactor(change, is_proven))
+    ]
     findings += [_given_way(earlier) for earlier in evidence.earlier_tests if _gave_way(earlier)]
     reading = [new.test for new in evidence.new_tests if new.is_red and new.reads_source]
     if reds and reading == reds and not is_proven:
@@ -108,29 +117,49 @@ def _as_refactor(change: CodeChange, beside_red: bool) -> Finding | None:
         return _unheld(change)
     if change.is_new or change.novelty not in ("added", "tweaked"):
         return None
-    code = (
-        UNTESTED_CHANGE if change.novelty == "tweaked" and change.reached is not False else UNNOTICED_CHANGE
-    )
-    return about_code(code, where, f"No test notices the change to {where.name}.", change.detail)
+    is_tweak = change.novelty == "tweaked" and change.reached is not False
+    return _unnoticed(change, UNTESTED_CHANGE if is_tweak else UNNOTICED_CHANGE)
+
+
+def _unnoticed(change: CodeChange, code: Code = UNNOTICED_CHANGE) -> Finding:
+    detail = (change.comparison and change.comparison.detail) or change.detail
+    return about_code(code, change.where, f"No test notices the change to {change.where.name}.", detail)
+
+
+def _goes_with(change: CodeChange, code: Sequence[CodeChange]) -> bool:
+    """A proven fix often needs its neighbours to follow. A rule of its own would bring a value of its own."""
+    if change.brings_values:
+        return False
+    if change.novelty == "tweaked":
+        return not change.statements and _was_compared_alike(change)
+    owner = change.where.name.rpartition(".")[0]
+    proven = (other.where for other in code if other.noticed and other.where.path == change.where.path)
+    return change.run_by_red or any(owner and where.name.startswith(f"{owner}.") for where in proven)
+
+
+def _was_compared_alike(change: CodeChange) -> bool:
+    return bool(change.comparison and change.comparison.calls and not change.comparison.detail)
 
 
 def _unheld(change: CodeChange) -> Finding | None:
     """Whatever a refactor brings that is new, the tests must hold."""
     where = change.where
-    # An addition that the rest of the change needs is part of a rewrite, and its mutants speak for it.
+    # What the rest of the change needs is part of a rewrite, and its mutants or calls speak for it.
     stands_alone = change.novelty == "added" and not change.is_new and not change.noticed
-    if change.novelty == "tweaked" or stands_alone:
+    is_tweak = change.novelty == "tweaked" and not (change.noticed and _was_compared_alike(change))
+    if is_tweak or stands_alone:
         message = f"No test fails without the change to {where.name}."
         return about_code(UNTESTED_CHANGE, where, message, change.detail)
     if change.unreached_logic:
         message = f"{where.name} has new logic that no test runs."
         return about_code(UNTESTED_CHANGE, where, message, change.detail, change.unreached[0])
     survivors = [mutant for mutant in change.mutants if mutant.fate == "survived"]
-    is_compared = change.comparison is not None and change.comparison.calls > 0
     has_loose_number = any(
         mutant.before[:1].isdigit() and mutant.before not in ("0", "1") for mutant in survivors
     )
-    if survivors and (has_loose_number or 2 * len(survivors) >= len(change.mutants) or not is_compared):
+    if survivors and (
+        has_loose_number or 2 * len(survivors) >= len(change.mutants) or not _was_compared_alike(change)
+    ):
         message = f"{where.name} has new logic that no test holds."
         return about_code(UNTESTED_CHANGE, where, message, survival(survivors[0]), survivors[0].line)
     if change.out_of_time and change.novelty in ("added", "rewritten"):

@@ -5,19 +5,20 @@ import os
 import re
 import shutil
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import closing, suppress
 from dataclasses import replace
 from fnmatch import fnmatch
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from bot.rules.findings import CannotJudge
 from bot.rules.problems import RUNNER_MISSING
 from bot.runner import process
-from bot.runner.adapters.base import Adapter, Request, Run, read_rows
+from bot.runner.adapters.base import Adapter, Request, Run, Test, Warm, read_rows
 from bot.runner.adapters.pytest.report import read_run
+from bot.runner.adapters.pytest.warm import WarmSession
 from bot.runner.process import Finished, Process
 
 INSIDE = Path(__file__).parent / "inside"
@@ -29,6 +30,7 @@ _SECTIONS = {
     "tox.ini": "pytest",
     "setup.cfg": "tool:pytest",
 }
+_OPTIONS = ("-p", "tddbot_plugin", "--continue-on-collection-errors", "--maxfail=0")
 _LAYOUTS = ("", "src/", "lib/", "python/")
 
 
@@ -72,6 +74,14 @@ class Pytest(Adapter):
     def collect(self, timeout: float) -> Run:
         return self._run(Request(timeout), ["--collect-only", "-qq"], self.suite.project.collect_command)
 
+    def warm_up(self, tests: Collection[Test], timeout: float) -> Warm | None:
+        if self.suite.project.test_command:
+            return None
+        folder = self._order(Request(timeout, tests))
+        driver = self._begin(folder, ["-p", "tddbot_swaps"])
+        listen = partial(driver.wait, timeout, folder / "captured", _ended(folder).encode())
+        return WarmSession(driver, listen, partial(self._finish, driver, folder, timeout))
+
     def calls(self, order: Mapping[str, Any], request: Request) -> list[dict[str, Any]]:
         if hash_seed := order.get("hash_seed"):
             project = self.suite.project
@@ -88,47 +98,51 @@ class Pytest(Adapter):
             self._driver.close()
 
     def _run(self, request: Request, options: list[str], command: str | None = None) -> Run:
-        folder = self.new_folder()
-        order = folder / "order.json"
-        selected = None if request.tests is None else [[test.file, *test.names] for test in request.tests]
-        # Latin-1 carries any bytes through JSON.
-        probed = {str(self.tree.folder / p): text.decode("latin-1") for p, text in request.probed.items()}
-        order.write_text(
-            json.dumps(
-                {**self._layout, "selected": selected, "probed": probed, "disguised": request.disguised}
+        folder = self._order(request)
+        if command := command or self.suite.project.test_command:
+            added = " ".join([self.tree.host.environment.get("PYTEST_ADDOPTS", ""), *_OPTIONS, *options])
+            env = {**self._variables, "TDDBOT_ORDER": str(folder / "order.json"), "PYTEST_ADDOPTS": added}
+            finished = process.run(
+                self.launch(self.shell(command), env), request.timeout, folder / "captured"
             )
-        )
-        (folder / "captured").mkdir()
-        options = ["-p", "tddbot_plugin", "--continue-on-collection-errors", "--maxfail=0", *options]
-        finished = self._start(order, options, request.timeout, command or self.suite.project.test_command)
+        else:
+            finished = self._finish(self._begin(folder, options), folder, request.timeout)
         if finished.exit_code == _NOT_FOUND and not (folder / "events").exists():
             raise self._missing(finished)
         run = read_run(folder / "events", finished, self.suite.name, request)
         shutil.rmtree(folder, ignore_errors=True)
         return run
 
-    def _start(self, order: Path, options: list[str], timeout: float, command: str | None) -> Finished:
-        watched = order.parent / "captured"
-        if command:
-            added = " ".join([self.tree.host.environment.get("PYTEST_ADDOPTS", ""), *options])
-            env = {**self._variables, "TDDBOT_ORDER": str(order), "PYTEST_ADDOPTS": added}
-            return process.run(self.launch(self.shell(command), env), timeout, watched)
+    def _order(self, request: Request) -> Path:
+        """A new folder that tells the plugin what is wanted."""
+        folder = self.new_folder()
+        order = {
+            "selected": None if request.tests is None else [[one.file, *one.names] for one in request.tests],
+            # Latin-1 carries any bytes through JSON.
+            "probed": {
+                str(self.tree.folder / p): text.decode("latin-1") for p, text in request.probed.items()
+            },
+            "disguised": request.disguised,
+            "done": _ended(folder),
+            "scratch": str(self.tree.scratch),
+        }
+        (folder / "order.json").write_text(json.dumps(self._layout | order))
+        (folder / "captured").mkdir()
+        return folder
+
+    def _begin(self, folder: Path, options: list[str]) -> Process:
         if self._driver is None or not self._driver.alive:
-            owned = json.dumps(self._layout["owned"])
-            argv = [
-                *self._python,
-                str(self._inside / "tddbot_driver.py"),
-                owned,
-                str(self.tree.installed.folder),
-            ]
+            driver, owned = str(self._inside / "tddbot_driver.py"), json.dumps(self._layout["owned"])
+            argv = [*self._python, driver, owned, str(self.tree.installed.folder)]
             self._driver = Process(self.launch(argv, self._variables))
-        done = f"<{order.parent.name} has ended>"
-        self._driver.send(
-            json.dumps({"order": str(order), "options": options, "folder": str(self.folder), "done": done})
-        )
-        finished = self._driver.wait(timeout, watched, until=done.encode())
+        order = {"order": str(folder / "order.json"), "options": [*_OPTIONS, *options]}
+        self._driver.send(json.dumps(order | {"folder": str(self.folder), "done": _ended(folder)}))
+        return self._driver
+
+    def _finish(self, driver: Process, folder: Path, timeout: float) -> Finished:
+        finished = driver.wait(timeout, folder / "captured", until=_ended(folder).encode())
         if not self.tree.host.may_keep_processes:
-            self._driver.close()
+            driver.close()
         return finished
 
     def _missing(self, finished: Finished) -> CannotJudge:
@@ -195,6 +209,10 @@ class Pytest(Adapter):
                 if not _is_sample(PurePosixPath(found[1])):
                     owned.setdefault(found[1], str(self.tree.folder / parent))
         return {"tree": str(self.tree.folder), "checkout": str(self.tree.installed.folder), "owned": owned}
+
+
+def _ended(folder: Path) -> str:
+    return f"<{folder.name} has ended>"
 
 
 def _is_sample(path: PurePosixPath) -> bool:

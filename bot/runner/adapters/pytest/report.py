@@ -21,13 +21,17 @@ def read_run(events: Path, finished: Finished, suite: str, request: Request) -> 
             run.complete = False
     for node, (test, variant) in reader.tests.items():
         run.add(test, reader.results.get(node, Result("listed")), variant)
+        run.seconds[test] = run.seconds.get(test, 0) + reader.ended.get(node, 0)
     pending = [node for node in reader.tests if node not in reader.ended]
     run.complete &= reader.session_ended and not finished.stopped and (reader.only_listing or not pending)
     if not run.complete:
         run.last_started = next((reader.tests[node][0] for node in pending if node in reader.started), None)
     for probe, node in reader.reaches:
         tests = run.reached.setdefault(probe, set())
-        tests.update([reader.tests[node][0]] if node in reader.tests else [])
+        if node in reader.tests:
+            tests.add(reader.tests[node][0])
+        else:
+            run.reached_on_load.add(probe)
     run.unprobed = {path for path in request.probed if not any(p.endswith(f"/{path}") for p in reader.probed)}
     return run
 
@@ -38,7 +42,7 @@ class _Reader:
         self.tests: dict[str, tuple[Test, str]] = {}
         self.results: dict[str, Result] = {}
         self.started: set[str] = set()
-        self.ended: set[str] = set()
+        self.ended: dict[str, float] = {}
         self.reaches: list[tuple[int, str]] = []
         self.probed: set[str] = set()
         self.session_ended = self.only_listing = False
@@ -53,13 +57,13 @@ class _Reader:
     def on_unloadable(self, file: str, status: Any, cause: Any, message: str) -> None:
         self.tests[file] = Test(self._suite, file), ""
         self.results[file] = Result(status, cause, message)
-        self.ended.add(file)
+        self.ended[file] = 0
 
     def on_started(self, node: str) -> None:
         self.started.add(node)
 
-    def on_ended(self, node: str) -> None:
-        self.ended.add(node)
+    def on_ended(self, node: str, seconds: float) -> None:
+        self.ended[node] = max(0.0, seconds)
 
     def on_result(self, node: str, status: Any, cause: Any, message: str, line: int | None) -> None:
         earlier = self.results.get(node, Result("listed"))
@@ -73,6 +77,9 @@ class _Reader:
 
     def on_probed(self, path: str) -> None:
         self.probed.add(path)
+
+    def on_relied(self, paths: list[str]) -> None:
+        self._run.relied_on.update(map(str, paths))
 
     def on_wronged(self) -> None:
         self._run.wronged = True

@@ -45,7 +45,8 @@ def has_imported(owned: list[str], checkout: str) -> bool:
 
 def run(request: dict[str, Any]) -> NoReturn:
     try:
-        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        if "tddbot_swaps" not in request["options"]:
+            os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.chdir(request["folder"])
         os.environ["TDDBOT_ORDER"] = request["order"]
         # As `python -m pytest` does. A src folder comes last, for a project that is not installed.

@@ -8,6 +8,7 @@ import re
 import sys
 import tempfile
 from collections.abc import Generator
+from functools import lru_cache
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -18,6 +19,7 @@ hooks: Any = importlib.import_module("tddbot_hooks")
 hooks.install()
 TREE = hooks.order["tree"]
 SELECTED = hooks.order["selected"]
+_times = os.times  # a clock that tests seldom freeze
 _MISSING = re.compile(
     r"ImportError|ModuleNotFoundError|NameError|AttributeError: (module|type object|<module)"
     r"|AttributeError: '(?!NoneType|str|int|list|dict|tuple)\w+' object has no"
@@ -26,6 +28,7 @@ _MISSING = re.compile(
 _ASSERTION = re.compile(r"(\w+\.)*(AssertionError|Failed|DocTestFailure|MultipleDoctestFailures)\b")
 
 
+@lru_cache(maxsize=None)
 def _relative(path: object) -> str:
     return os.path.relpath(str(path), TREE)
 
@@ -103,6 +106,10 @@ def _names(item: Any) -> tuple[list[str], str]:
     return [*classes, name], item.name[len(name) :] if item.name.startswith(name) else item.name
 
 
+def test_of(item: Any) -> tuple[str, ...]:
+    return (_relative(item.path), *_names(item)[0])
+
+
 def _defined_in(item: Any) -> str:
     code = getattr(getattr(item, "function", None), "__code__", SimpleNamespace(co_filename=""))
     return _relative(code.co_filename if code.co_filename.startswith(TREE) else item.path)
@@ -113,8 +120,10 @@ class _Reporter:
         self._config = config
         self._errors: dict[str, tuple[str, int | None]] = {}
         self._selected = {tuple(names) for names in SELECTED or ()}
-        files = {Path(TREE, names[0]) for names in self._selected}
-        self._paths = {path for file in files for path in (file, *file.parents)}
+        self._outermost: dict[Path, Any] = {}
+        for file, *names in self._selected:
+            self._outermost.setdefault(Path(TREE, file), set()).add(names[0] if names else None)
+        self._paths = {path for file in self._outermost for path in (file, *file.parents)}
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
@@ -123,6 +132,13 @@ class _Reporter:
         is_package = collection_path.name == "__init__.py" and collection_path.parent in self._paths
         return None if is_wanted or is_package else True
 
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pycollect_makeitem(self, collector: Any, name: str, obj: object) -> list[Any] | None:
+        """A long file's other tests need not be made, unless some plugin gives tests names of its own."""
+        wanted = self._outermost.get(collector.path) if isinstance(collector, pytest.Module) else None
+        is_other = wanted and name not in wanted and (isinstance(obj, type) or name.startswith("test"))
+        return [] if is_other and vars(collector.obj).keys() >= wanted else None
+
     @pytest.hookimpl(hookwrapper=True)
     def pytest_collection_modifyitems(self, items: list[Any]) -> Generator[None, Any, None]:
         yield
@@ -130,14 +146,15 @@ class _Reporter:
             items[:] = [item for item in items if self._is_selected(item)]
 
     def _is_selected(self, item: Any) -> bool:
-        file = _relative(item.path)
-        return (file,) in self._selected or (file, *_names(item)[0]) in self._selected
+        return test_of(item)[:1] in self._selected or test_of(item) in self._selected
 
     def pytest_collection_finish(self, session: Any) -> None:
         rows = [
             [item.nodeid, _relative(item.path), *_names(item), _defined_in(item)] for item in session.items
         ]
         hooks.emit("listed", rows)
+        # Any longer style parses the test's whole file at each failure.
+        self._config.option.tbstyle = "line"
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_make_collect_report(self, collector: Any) -> Generator[None, Any, None]:
@@ -151,9 +168,10 @@ class _Reporter:
     def pytest_runtest_protocol(self, item: Any) -> Generator[None, Any, None]:
         hooks.begin_test(item.nodeid)
         hooks.emit("started", item.nodeid)
+        started = _times().elapsed
         outcome = yield
         if not outcome.excinfo:
-            hooks.emit("ended", item.nodeid)
+            hooks.emit("ended", item.nodeid, _times().elapsed - started)
 
     @pytest.hookimpl(hookwrapper=True, trylast=True)
     def pytest_runtest_makereport(self, item: Any, call: Any) -> Generator[None, Any, None]:
@@ -179,6 +197,9 @@ class _Reporter:
         hooks.emit("result", report.nodeid, status, cause if status == "failed" else None, error[:2000], line)
 
     def pytest_sessionfinish(self, exitstatus: int) -> None:
+        files = (getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values()))
+        outside = (path for path in (*sys.path, *files) if isinstance(path, str) and path.startswith(os.sep))
+        hooks.emit("relied", [path for path in outside if not path.startswith(hooks.order["scratch"])])
         is_own_end = exitstatus in (0, 1, 5) or (exitstatus == 2 and self._config.option.collectonly)
         if is_own_end and not hasattr(self._config, "workerinput"):
             hooks.emit("finished", self._config.option.collectonly)

@@ -1,0 +1,59 @@
+"""A pytest session that has collected its tests, and waits for functions to swap."""
+
+import json
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Any
+
+from bot.runner.adapters.base import Result, Run, Swap, Test, Warm
+from bot.runner.process import Finished, Process
+
+_CAUSES = ("assertion", "missing", "setup", "error")
+
+
+class WarmSession(Warm):
+    def __init__(self, driver: Process, listen: Callable[[], Finished], end: Callable[[], Finished]) -> None:
+        self._driver, self._listen, self._end = driver, listen, end
+        self.is_open = True
+        self._answer()
+
+    def run(self, swap: Swap | None, limits: Mapping[Test, float]) -> Run | None:
+        tests = list(limits)
+        order = {
+            "swap": swap and swap._asdict() | {"content": swap.content.decode("latin-1")},
+            "tests": [[test.file, *test.names] for test in tests],
+            "limits": list(limits.values()),
+        }
+        self._driver.send(json.dumps(order))
+        answer = self._answer()
+        if answer.get("left_traces"):
+            self.close()
+        with suppress(LookupError, TypeError):
+            return _as_run(answer, tests)
+        return None
+
+    def close(self) -> None:
+        if self.is_open:
+            self.is_open = False
+            self._driver.send("{}")
+            self._end()
+
+    def _answer(self) -> dict[str, Any]:
+        finished = self._listen()
+        if self._driver.alive:
+            with suppress(ValueError, TypeError):
+                return dict(json.loads(finished.output.rpartition("\n")[2]))
+        self.is_open = False
+        self._driver.close()
+        return {}
+
+
+def _as_run(answer: dict[str, Any], tests: list[Test]) -> Run | None:
+    run, last = Run(wronged=bool(answer.get("wronged"))), tests[answer["test"]]
+    if answer["end"] == "stopped":
+        run.complete, run.last_started = False, last
+    elif answer["end"] == "failed":
+        run.add(last, Result("failed", answer["cause"] if answer["cause"] in _CAUSES else "error"))
+    elif answer["some_passed"]:
+        run.results = {test: {"": Result("passed")} for test in tests}
+    return run

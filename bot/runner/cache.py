@@ -1,0 +1,112 @@
+"""Evidence that `tddbot check` has gathered, kept for as long as nothing that it rests on changes."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from fnmatch import fnmatch
+from itertools import islice
+from pathlib import Path
+
+from pydantic import ValidationError
+
+import bot
+from bot.rules.evidence import Evidence
+from bot.rules.jobs import JobOrder, JobReport
+from bot.rules.model import Model, digest
+from bot.runner.clone import Clone
+from bot.runner.leftovers import CACHES, is_not_needed
+
+MAX_ENTRIES = 200
+MAX_STAMPS = 50_000
+"""With more untracked files than this, nothing is kept."""
+_SHELL_STATE = {"_", "OLDPWD", "PWD", "SHLVL"}
+
+
+class _Entry(Model):
+    report: str
+    commits: list[str]
+    relied_on: list[str]
+    stamp: str
+
+
+class Cache:
+    """The place of one order's report. Commits count by their trees, so a new message costs nothing."""
+
+    def __init__(self, clone: Clone, order: JobOrder) -> None:
+        listing = ("rev-list", "--topo-order", "--no-commit-header", "--format=%H %T %P")
+        history = clone.repository.text(*listing, f"{order.base}..{order.head}")
+        self._commits = [row.split()[0] for row in history.splitlines()]
+        nameless = dict(zip(self._commits, map(str, range(len(self._commits))), strict=True))
+        surroundings = list(islice(_surroundings(clone, order.head), MAX_STAMPS))
+        self._is_usable = len(surroundings) < MAX_STAMPS
+        key = digest(
+            str(clone.folder),
+            _renamed(history + order.model_dump_json(), nameless),
+            _stamp(surroundings),
+            *(f"{name}={value}" for name, value in sorted(os.environ.items()) if name not in _SHELL_STATE),
+        )
+        self._file = Path(
+            os.environ.get("XDG_CACHE_HOME") or Path("~/.cache").expanduser(), "tddbot/evidence", key
+        )
+
+    def recall(self) -> JobReport | None:
+        with suppress(OSError, ValidationError):
+            entry = _Entry.model_validate_json(self._file.read_bytes())
+            if entry.stamp == _stamp(entry.relied_on):
+                names = dict(zip(entry.commits, self._commits, strict=True))
+                return JobReport.model_validate_json(_renamed(entry.report, names))
+        return None
+
+    def keep(self, report: JobReport, relied_on: Iterable[str]) -> None:
+        """A cache that cannot be written costs only time."""
+        folder, paths = self._file.parent, sorted(relied_on)
+        with suppress(OSError, ValueError):
+            self._file.unlink(missing_ok=True)
+            if self._is_usable and isinstance(report.outcome, Evidence) and not report.outcome.interruption:
+                entry = _Entry(
+                    report=report.model_dump_json(),
+                    commits=self._commits,
+                    relied_on=paths,
+                    stamp=_stamp(paths),
+                )
+                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+                self._file.write_text(entry.model_dump_json(), encoding="utf-8")
+                for old in sorted(folder.iterdir(), key=os.path.getmtime)[:-MAX_ENTRIES]:
+                    old.unlink()
+
+
+def _renamed(text: str, commits: dict[str, str]) -> str:
+    return re.sub("[0-9a-f]{40,64}", lambda found: commits.get(found[0], found[0]), text)
+
+
+def _stamp(paths: Iterable[str | Path]) -> str:
+    stamps = []
+    for path in paths:
+        with suppress(OSError):
+            status = os.stat(path)  # noqa: PTH116
+            stamps.append(f"{path} {status.st_size} {status.st_mtime_ns}")
+    return digest(*stamps)
+
+
+def _surroundings(clone: Clone, head: str) -> Iterator[Path]:
+    """tddbot itself, the folders of programs, and what the checkout holds beside the commit."""
+    own = Path(bot.__file__).parent
+    for part in ("rules", "runner"):
+        yield from _files(own / part)
+    yield from map(Path, os.get_exec_path())
+    for path in sorted({*clone.repository.untracked(clone.folder, head), *clone.installed().untracked}):
+        yield from _files(clone.folder / path)
+
+
+def _files(path: Path) -> Iterator[Path]:
+    """Of an environment, only the top is looked at: an install changes that."""
+    if any(fnmatch(path.name, pattern) for pattern in (*CACHES, ".git")):
+        return
+    if (path.is_symlink() and path.is_file()) or not path.is_dir():
+        yield path
+    elif path.is_symlink() or is_not_needed(path):
+        yield from sorted(path.iterdir())
+    else:
+        for inner in sorted(path.iterdir()):
+            yield from _files(inner)

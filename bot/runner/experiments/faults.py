@@ -1,0 +1,79 @@
+"""Running tests against a fault in one changed function: in a warm process, wherever that is the same."""
+
+from collections.abc import Collection, Sequence
+from functools import cached_property
+
+from bot.runner.adapters.base import Run, Swap, Test, Warm
+from bot.runner.change.source import Edit
+from bot.runner.experiments.reach import Reach
+from bot.runner.experiments.trial import Trial
+from bot.runner.syntax.module import Unit
+from bot.runner.syntax.nodes import Splice, line_of, span, spliced
+
+GRACE_SECONDS = 1
+SLOWDOWN = 5
+"""A test has hung if it takes this many times as long as it did in the suite, and the grace besides."""
+
+
+class Faults:
+    def __init__(self, trial: Trial, reach: Reach, likely: Collection[Test]) -> None:
+        """`likely` are the tests that are tried first, and are usually enough."""
+        self._trial, self._reach, self._likely = trial, reach, set(likely)
+        self._warm: Warm | None = None
+        self._held: set[Test] = set()
+        self._cold_suites: set[str] = set()
+        self._is_steady: dict[Test, bool] = {}
+
+    def can_swap(self, edit: Edit) -> bool:
+        return self._reach.is_run_only_by_tests(edit)
+
+    def run(self, edit: Edit, splices: Sequence[Splice], tests: list[Test]) -> Run:
+        """Until the first failure."""
+        module = edit.new.module
+        swap = _as_swap(edit.new, splices) if self.can_swap(edit) else None
+        run = self._swapped(swap, tests) if swap else None
+        return run or self._trial.lab.try_fault({module.path: module.edited(splices)}, tests)
+
+    def _swapped(self, swap: Swap, tests: list[Test]) -> Run | None:
+        if not all(self._is_steady.get(test, True) for test in tests):
+            return None
+        run = self._in_warm(swap, tests)
+        culprit = run and (run.last_started or next(filter(run.failure, tests), None))
+        # A test that fails in a fork even without the fault has caught nothing.
+        if culprit and culprit not in self._is_steady:
+            control = self._in_warm(None, [culprit])
+            self._is_steady[culprit] = control is not None and control.passed(culprit)
+        return None if culprit and not self._is_steady[culprit] else run
+
+    def _in_warm(self, swap: Swap | None, tests: list[Test]) -> Run | None:
+        suite, lab = tests[0].suite, self._trial.lab
+        if suite in self._cold_suites or any(test.suite != suite for test in tests):
+            return None
+        if not (self._warm and self._warm.is_open and self._held.issuperset(tests)):
+            wanted = self._likely if self._likely.issuperset(tests) and not self._held else self._reaching
+            self._held = {test for test in (*wanted, *tests) if test.suite == suite}
+            self._warm = lab.head.warm_up(suite, self._held, lab.timeout)
+        seconds = self._trial.suite.seconds
+        limits = {test: GRACE_SECONDS + SLOWDOWN * seconds.get(test, 0) for test in tests}
+        run = self._warm.run(swap, limits) if self._warm else None
+        if not (self._warm and self._warm.is_open):
+            self._cold_suites.add(suite)
+        return run
+
+    @cached_property
+    def _reaching(self) -> set[Test]:
+        edits = filter(self.can_swap, self._trial.source.edits)
+        return {test for edit in edits for test in self._reach.tests(edit)}
+
+
+def _as_swap(unit: Unit, splices: Sequence[Splice]) -> Swap | None:
+    """None unless the function's heading stays as it is: that is run once, when its file loads."""
+    module = unit.module
+    text = spliced(module.text, splices)
+    if unit.body is None or not text.startswith(module.text[: span(unit.body)[0]]):
+        return None
+    outermost = [unit.nodes[0], *unit.nodes[0].ancestors()][-2]
+    start, end = span(outermost)
+    # On its own lines, since that is how the function is told from others of its name.
+    statement = "\n" * (line_of(outermost) - 1) + text[start : end + len(text) - len(module.text)]
+    return Swap(module.path, module.encoded(text), unit.name, (unit.lines[0], unit.line), statement + "\n")
