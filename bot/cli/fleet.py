@@ -26,10 +26,10 @@ def fleet(repository: str | None = None, /, *, as_json: AsJson = False) -> None:
     with explained(stopping("fleet")), existing_database().begin() as db:
         names = names_of(db, None)
         rows = [overview.row_of(db, each) for each in overview.live(db, names_of(db, repository))]
-    if as_json:
-        print(json.dumps({"units": [_as_object(row, names) for row in rows]}, indent=2))
-    else:
-        _print([line for row in rows for line in _lines(row, names)] or ["Nothing is open."])
+        if as_json:
+            print(json.dumps({"units": [_as_object(row, names) for row in rows]}, indent=2))
+        else:
+            _print([line for row in rows for line in _lines(row, names)] or ["Nothing is open."])
 
 
 def _name(unit: Unit | None, names: Mapping[int, str]) -> str | None:
@@ -64,10 +64,10 @@ def log(unit: str, /, *, as_json: AsJson = False) -> None:
     """
     with explained(stopping("log")), existing_database().begin() as db:
         moments = timeline(unit_named(db, unit)[1].entries)
-    if as_json:
-        print(json.dumps({"entries": [{"at": _time(m.at), "text": m.text} for m in moments]}, indent=2))
-    else:
-        _print([f"{_time(each.at)}  {' '.join(each.text.split())}" for each in moments])
+        if as_json:
+            print(json.dumps({"entries": [{"at": _time(m.at), "text": m.text} for m in moments]}, indent=2))
+        else:
+            _print([f"{_time(each.at)}  {' '.join(each.text.split())}" for each in moments])
 
 
 def _time(at: float) -> str:

@@ -2,19 +2,21 @@
 
 import json
 import os
+import re
 import sys
 from pathlib import Path
 
 from cyclopts import App
-from sqlalchemy import Connection
+from sqlalchemy import URL, Connection, make_url
 
 from bot.cli.main import Flag, stopping
 from bot.cli.store import existing_database, explained
 from bot.ledger import directory, upkeep
-from bot.ledger.database import open_database
+from bot.ledger.database import connect, migrate
 from bot.rules.referee.proofs.report import count
 
 _stop = stopping("ledger")
+_HOW_TO_NAME = "Give OWNER/NAME, or the id of one that is no longer installed."
 app = App(name="ledger", help="Verify, export, copy and purge the server's database.")
 
 
@@ -37,7 +39,10 @@ def export(repository: str | None = None, /) -> None:
     """
     with explained(_stop), upkeep.snapshot(existing_database()) as db:
         wanted = _id_of(db, repository) if repository else None
-        for unit in (unit for unit in upkeep.units_in(db) if wanted in (None, unit.repository)):
+        units = [unit for unit in upkeep.units_in(db) if wanted in (None, unit.repository)]
+        if wanted and not units:
+            _stop(f"no event is stored of {repository}. {_HOW_TO_NAME}")
+        for unit in units:
             home = directory.home_of(db, unit.repository)
             for row in upkeep.rows_of(db, unit):
                 print(json.dumps({"repository": home and home.name, **row}))
@@ -53,17 +58,24 @@ def copy(to: str, /) -> None:
         The path of a SQLite file, or a database's URL.
     """
     os.umask(0o077)  # a copy holds the probes
-    url = to if "://" in to else f"sqlite:///{Path(to).resolve()}"
-    with (
-        explained(_stop),
-        upkeep.snapshot(existing_database()) as source,
-        open_database(url).begin() as target,
-    ):
+    with explained(_stop), upkeep.snapshot(existing_database()) as source:
+        url = make_url(to) if "://" in to else URL.create("sqlite", database=str(Path(to).resolve()))
+        if (is_file := url.get_backend_name() == "sqlite") and url.database in (None, "", ":memory:"):
+            _stop("that is not the address of a file. Give its path.")
+        database = connect(url.render_as_string(hide_password=False))
         try:
-            copied = upkeep.copy(source, target)
+            upkeep.require_no_strangers(database)
+            if is_file:
+                Path(url.database or "").chmod(0o600)
+            migrate(database)
+            with database.begin() as target:
+                copied = upkeep.copy(source, target)
+                _stop_if_damaged(target)
         except upkeep.Occupied:
             _stop("that database is not empty, so nothing was copied. Name a new one.")
-        _stop_if_damaged(target)
+        finally:
+            # This moves SQLite's log into the file, which is all that a backup keeps.
+            database.dispose()
     print(f"Copied and verified {count(copied, 'row')}.")
 
 
@@ -81,19 +93,20 @@ def purge(repository: str, /, *, yes: Flag = False) -> None:
     with explained(_stop), existing_database().connect() as db:
         if home := directory.home_of(db, chosen := _id_of(db, repository)):
             _stop(f"the App is installed on {home.name}. Uninstall it there, and then purge {home.id}.")
-        rows = count(upkeep.purge(db, chosen), "row")
+        if not (rows := upkeep.purge(db, chosen)):
+            _stop(f"nothing is stored of {repository}. {_HOW_TO_NAME}")
         if yes:
             db.commit()
-    print(f"Deleted {rows}." if yes else f"With --yes, this would delete {rows} for good.")
+    told = count(rows, "row")
+    print(f"Deleted {told}." if yes else f"With --yes, this would delete {told} for good.")
 
 
 def _id_of(db: Connection, given: str) -> int:
     if home := directory.named(db, given.strip()):
         return home.id
-    known = {str(unit.repository): unit.repository for unit in upkeep.units_in(db)}
-    if given.strip() not in known:
-        _stop(f"nothing is stored of {given}. Give OWNER/NAME, or the id of one that is no longer installed.")
-    return known[given.strip()]
+    if not re.fullmatch("[1-9][0-9]{0,17}", given.strip()):
+        _stop(f"nothing is stored of {given}. {_HOW_TO_NAME}")
+    return int(given)
 
 
 def _stop_if_damaged(db: Connection) -> None:

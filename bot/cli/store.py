@@ -1,11 +1,14 @@
 """Reading the server's ledger from a command on its machine."""
 
+import os
 import re
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NoReturn
 
+from alembic.util import CommandError
 from sqlalchemy import Connection, Engine, make_url
 from sqlalchemy.exc import SQLAlchemyError
 
@@ -35,7 +38,10 @@ def require_ledger(settings: StoreSettings) -> None:
 
 def existing_database() -> Engine:
     require_ledger(settings := read_settings(StoreSettings))
-    return open_database(settings.database)
+    try:
+        return open_database(settings.database)
+    except CommandError:
+        raise BadSettings("a newer tddbot, or another program, made this database. Use that.") from None
 
 
 def pull_named(db: Connection, name: str) -> Unit:
@@ -72,5 +78,11 @@ def explained(stop: Callable[[str], NoReturn]) -> Iterator[None]:
         yield
     except (BadSettings, NoLedger, NoSuchPull, events.BrokenChain) as error:
         stop(str(error))
-    except (SQLAlchemyError, ImportError, ValueError) as error:
+    except BrokenPipeError:
+        # As under `| head`. Python would complain again as it flushed at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except OSError as error:
+        stop(f"cannot use {error.filename or 'a file'} ({error.strerror}).")
+    except (SQLAlchemyError, CommandError, ImportError, ValueError) as error:
         stop(f"a database cannot be used. Check its path or URL.\n{error}")

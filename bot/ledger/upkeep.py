@@ -3,16 +3,17 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from sqlalchemy import Connection, Engine, RowMapping, delete, func, insert, literal, or_, select
+from sqlalchemy import Connection, Engine, RowMapping, delete, func, insert, inspect, select
 
 from bot.ledger import events, tables, vault
+from bot.rules.referee.events import Claimed
 from bot.rules.units import Unit
 
 _ROWS_AT_ONCE = 1000
 
 
 class Occupied(Exception):
-    """The database to be copied into holds rows already."""
+    """The database to be copied into holds rows already, or another program's tables."""
 
 
 @contextmanager
@@ -50,6 +51,12 @@ def rows_of(connection: Connection, unit: Unit) -> list[RowMapping]:
     return list(connection.execute(query).mappings())
 
 
+def require_no_strangers(target: Engine) -> None:
+    """Ask before migrating it. Raises Occupied."""
+    if (names := set(inspect(target).get_table_names())) and not names >= {"events", "vault"}:
+        raise Occupied
+
+
 def copy(source: Connection, target: Connection) -> int:
     """The number of rows. Raises Occupied."""
     every, copied = tables.metadata.sorted_tables, 0
@@ -68,10 +75,20 @@ def copy(source: Connection, target: Connection) -> int:
 
 def purge(connection: Connection, repository: int) -> int:
     """The number of rows."""
-    spaced_key = literal(" ") + tables.notes.c.key + " "
-    chosen = {
-        **{t: t.c.unit.startswith(f"{repository}/") for t in (tables.events, tables.inbox, tables.outbox)},
-        **{t: t.c.repository == repository for t in (tables.units, tables.vault)},
-        tables.notes: or_(spaced_key.contains(f" {repository} "), spaced_key.contains(f" {repository}/")),
-    }
-    return sum(connection.execute(delete(table).where(where)).rowcount for table, where in chosen.items())
+    stored = tables.events.c
+    claims = select(stored.body).where(
+        stored.unit.startswith(f"{repository}/"), stored.kind == Claimed.__name__
+    )
+    runs = [Claimed.model_validate_json(body).run for body in connection.scalars(claims)]
+    # As in `Cursor pulls 5`, `Setup 5`, `Queued 5/pull/1` or `Told 9/issue/1 5/pull/1`, and not `... wake 5`.
+    key = rf"^\w+ ([a-z]+ {repository}$|{repository}($|[ /])|\S+ {repository}/\w+/\d+$)"
+    chosen = [
+        *((t, t.c.unit.startswith(f"{repository}/")) for t in (tables.events, tables.inbox, tables.outbox)),
+        *((t, t.c.repository == repository) for t in (tables.units, tables.vault)),
+        *(
+            (tables.runs, tables.runs.c.id.in_(runs[at : at + _ROWS_AT_ONCE]))
+            for at in range(0, len(runs), _ROWS_AT_ONCE)
+        ),
+        (tables.notes, tables.notes.c.key.regexp_match(key)),
+    ]
+    return sum(connection.execute(delete(table).where(where)).rowcount for table, where in chosen)

@@ -2,7 +2,9 @@
 
 import json
 import os
+import sqlite3
 import stat
+from contextlib import closing
 
 import pytest
 from sqlalchemy import select
@@ -11,7 +13,7 @@ from bot.cli.main import app as tddbot
 from bot.ledger import directory, events, inbox, notes, outbox, tables, vault
 from bot.ledger.database import open_database
 from bot.rules.effects import Dispatch
-from bot.rules.referee.events import Opened
+from bot.rules.referee.events import Claimed, Opened
 from bot.rules.signals import Look, Mail
 from bot.rules.units import Home, Summary, Unit
 
@@ -87,12 +89,12 @@ def test_a_backup_is_whole_private_and_never_written_over(database, ledger, tmp_
 def test_work_goes_on_in_a_copy_on_postgresql(database, ledger, cluster):
     unit, url = Unit.pull(KEPT, 5), cluster.new_database()
     with database.begin() as db:
-        inbox.mark_offered(db, [letter.id for letter in inbox.waiting(db, unit)], 10, again_at=600)
+        inbox.put_off(db, inbox.waiting(db, unit), 600, failed=True)
     assert ledger("copy", url)[0] == 0
     with open_database(url).begin() as db:
         inbox.post(db, [Mail(unit, Look())], 11)
         outbox.add(db, unit, [Dispatch(job="b")])
-        assert (len(inbox.due(db, 11)[str(unit)]), len(outbox.pending(db, unit))) == (2, 2)
+        assert (len(inbox.waiting(db, unit)), len(outbox.pending(db, unit))) == (2, 2)
 
 
 def test_purge_takes_one_uninstalled_repository_and_only_when_told(database, ledger):
@@ -102,3 +104,29 @@ def test_purge_takes_one_uninstalled_repository_and_only_when_told(database, led
     assert ledger("purge", GONE, "--yes") == (0, "Deleted 7 rows.\n")
     left = [row for rows in contents(database).values() for row in rows]
     assert len(left) == 8 and all(str(KEPT) in str(row) for row in left)
+
+
+def test_purge_takes_a_repositorys_runs_and_no_note_of_another(database, ledger):
+    theirs = [f"{KEPT}/pull/5 wake {GONE}", f"{KEPT} head tdd (into {GONE}/x)", f"0/installation/{GONE}"]
+    with database.begin() as db:
+        for key in (*theirs, GONE, f"pulls {GONE}", f"{GONE} head tdd", "7/repository/", "comments 7"):
+            notes.write(db, key, Look())
+        for run, unit in enumerate((Unit.pull(KEPT, 5), Unit.pull(GONE, 1))):
+            events.append(db, events.read(db, unit), [Claimed(job="a", run=run)], 1.8e9)
+            directory.bind(db, run, "a")
+    assert [ledger("purge", each, "--yes")[0] for each in (GONE, 7, 7, 0)] == [0, 0, 2, 2]
+    left = contents(database)
+    assert {row.key for row in left["notes"]} == {f"Look {key}" for key in (*theirs, f"{KEPT}/pull/5")}
+    assert left["runs"] == {(0, "a")}
+
+
+@pytest.mark.parametrize("database_url", ["sqlite:///source.db"])
+def test_a_copy_goes_where_it_is_told_and_into_nobodys_tables(database, ledger, tmp_path):
+    with closing(sqlite3.connect("theirs.db")) as theirs:
+        theirs.execute("CREATE TABLE orders (id)")
+        assert "is not empty" in ledger("copy", "theirs.db")[1]
+        assert theirs.execute("SELECT name FROM sqlite_master").fetchall() == [("orders",)]
+    assert "is not the address" in ledger("copy", "sqlite://")[1]
+    (made := tmp_path / "50%25 done?.db").touch(0o644)
+    assert ledger("copy", made)[0] == 0
+    assert made.stat().st_size and stat.S_IMODE(made.stat().st_mode) == 0o600
