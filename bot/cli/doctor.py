@@ -143,6 +143,8 @@ def _models(is_server: bool) -> Catalog | Outcome:
         catalog = Catalog.from_settings()
     except BadModelSettings as error:
         return Outcome("fail", " ".join(str(error).splitlines()), "Mend that in the environment or .env.")
+    except UnicodeDecodeError:
+        return Outcome("unchecked", "The settings cannot be read.", "Mend those, and check again.")
     if is_server or catalog.hosts:
         return catalog
     return Outcome("unchecked", "The server's model keys are not here.", ASK_THE_APP)

@@ -19,11 +19,10 @@ from bot.cli.workflow import (
     action_address,
     agent_workflow_text,
     runner_labels,
-    server_address,
     standalone_workflow_text,
     workflow_text,
 )
-from bot.github.workflow_file import Workflow
+from bot.github.workflow_file import Workflow, server_address
 from bot.rules.config import AGENT_WORKFLOW_PATH, CONFIG_PATH, WORKFLOW_PATH
 from bot.rules.findings import UsageError
 
@@ -83,11 +82,14 @@ def init(
         present = path.read_text("utf-8", "replace") if path.is_file() else ""
         is_about_more = agents or agent or projects or require or app or merge_queue
         is_described = server or no_server or action or runs_on or (force and not is_about_more)
+        workflow, files = Workflow(present.encode()), {}
         if present and not is_described:
-            text = present
+            fault = workflow.fault()
+            state = f"{fault}. `tddbot init --force` writes it afresh" if fault else "is left as it is"
+            print(f"{WORKFLOW_PATH} {state}.")
         else:
-            text = _workflow(Workflow(present.encode()), server, no_server, action, runs_on)
-        workflow, files = Workflow(text.encode()), {WORKFLOW_PATH: text}
+            files[WORKFLOW_PATH] = _workflow(workflow, server, no_server, action, runs_on)
+            workflow = Workflow(files[WORKFLOW_PATH].encode())
         if agent is not None:
             files[AGENT_WORKFLOW_PATH] = _agent_workflow(root, workflow, agent)
         if declared := offer_projects(root, projects):

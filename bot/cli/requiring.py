@@ -1,7 +1,6 @@
 """`tddbot init`'s last step: requiring the gate, with the user's own token."""
 
 from dataclasses import dataclass
-from glob import has_magic
 
 from bot.cli.asking import agrees
 from bot.cli.checkout import origin
@@ -63,16 +62,17 @@ def _require(local: Workflow, wish: Wish) -> bool:
         )
     config = place.config()
     app, called = (wish.app, f"App {wish.app}") if wish.app else _app(place, config, bool(local.server))
-    branches = config.bot.branches or (place.default_branch,)
+    if not (branches := rulesets.to_require(place, config.bot.branches)):
+        raise ValueError(f"`[bot] branches` names no branch to protect. Add one, and {_AGAIN}.")
     wanted, present = rulesets.wanted(place, app, config.bot.branches, wish.merge_queue), rulesets.ours(place)
-    rules = [place.requirement(each) for each in branches if not has_magic(each)]
+    rules = [place.requirement(each) for each in rulesets.readable(branches)]
     is_met = len(rules) == len(branches) and all(_meets(each, app, wish.merge_queue) for each in rules)
     scope = f"{', '.join(branches)} of {place.name}"
     if is_met or rulesets.holds(present, wanted):
         print(plain(f"`{GATE}` is already required from {called} on {scope}."))
         return True
     if present and not wish.force:
-        raise ValueError(f"The ruleset {rulesets.NAME} exists and differs. `--require --force` replaces it.")
+        raise ValueError(f"The ruleset {rulesets.NAME} exists and differs. `--require --force` mends it.")
     replaced = rulesets.apps_in(present) if present else set()
     if others := {one for each in rules for one in each.apps} - {app} - replaced:
         raise ValueError(f"Another rule requires `{GATE}` from App {min(others)}. Remove that one first.")

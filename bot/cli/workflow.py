@@ -3,8 +3,8 @@
 import json
 import re
 from collections.abc import Iterable
-from urllib.parse import urlsplit
 
+from bot.github.workflow_file import server_address
 from bot.rules.jobs import JOB_INPUT
 from bot.rules.probes.jobs import JOB_PREFIX
 from bot.runner.agent.backends import BUILT_IN
@@ -12,11 +12,8 @@ from bot.runner.agent.backends import BUILT_IN
 _ACTION = re.compile(
     r"([A-Za-z0-9][\w-]*/\w[\w.-]*)(?:/actions/(?:check|probe|agent))?@([0-9a-f]{40})", re.ASCII
 )
-# No `$` or braces: Actions evaluates `${{ }}` inside any string, however it is quoted.
-_ADDRESS = re.compile(r"https?://([\w.-]+|\[[0-9a-f:]+\])(:[1-9]\d{0,4})?(/[\w.~%/-]*)?", re.ASCII)
 HOSTED = "ubuntu-latest"
 MAX_LABEL_CHARACTERS = 256
-_LOOPBACK = {"localhost", "127.0.0.1", "::1"}
 
 _DISPATCHED = """\
 run-name: tddbot ${{{{ inputs.{input} }}}}
@@ -162,18 +159,6 @@ def runner_labels(typed: Iterable[str]) -> list[str]:
         if not 0 < len(label) <= MAX_LABEL_CHARACTERS or not label.isprintable() or "${{" in label:
             raise ValueError(f"{label[:60]!r} is not a runner's label. Write --runs-on self-hosted,linux.")
     return list(dict.fromkeys(labels))
-
-
-def server_address(url: str) -> str:
-    if not _ADDRESS.fullmatch(url):
-        raise ValueError(
-            f"{url!r} is not a server's address. Give its TDDBOT_PUBLIC_URL, with no user name or query,"
-            " as in https://tddbot.example.com."
-        )
-    parts = urlsplit(url)
-    if parts.scheme == "http" and parts.hostname not in _LOOPBACK:
-        raise ValueError(f"{url!r} would carry a job's identity token unencrypted. Use https://.")
-    return url.rstrip("/")
 
 
 def action_address(ref: str, action: str = "check") -> str:

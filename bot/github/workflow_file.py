@@ -1,13 +1,32 @@
 """Reading a workflow file that its owner may have edited, and what would stop it from working."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
+from urllib.parse import urlsplit
 
 import yaml
 
 from bot.rules.jobs import JOB_INPUT
+from bot.rules.referee.events import GATE
 
 MAX_WORKFLOW_BYTES = 100_000
+# No `$` or braces: Actions evaluates `${{ }}` inside any string, however it is quoted.
+_ADDRESS = re.compile(r"https?://([\w.-]+|\[[0-9a-f:]+\])(:[1-9]\d{0,4})?(/[\w.~%/-]*)?", re.ASCII)
+_LOOPBACK = {"localhost", "127.0.0.1", "::1"}
+
+
+def server_address(url: str) -> str:
+    """One that a workflow can name. Raises ValueError, with the fix."""
+    if not _ADDRESS.fullmatch(url):
+        raise ValueError(
+            f"{url!r} is not a server's address. Give the whole address, with no user name or query,"
+            " as in https://tddbot.example.com."
+        )
+    parts = urlsplit(url)
+    if parts.scheme == "http" and parts.hostname not in _LOOPBACK:
+        raise ValueError(f"{url!r} would carry a job's identity token unencrypted. Use https://.")
+    return url.rstrip("/")
 
 
 class Workflow:
@@ -54,13 +73,25 @@ class Workflow:
         triggers = [on] if isinstance(on := self._top.get("on", []), str) else on
         if not self.action:
             return "is not a workflow that uses tddbot's `actions/check`"
-        if not self.server:
-            return None if "pull_request" in triggers else "names no server, and no pull request starts it"
+        return self._fault_with_a_server(triggers) if self.server else self._fault_alone(triggers)
+
+    def _fault_alone(self, triggers: Any) -> str | None:
+        if "pull_request" not in triggers:
+            return "names no server, and no pull request starts it"
+        key = next((key for key, job in _table(self._top.get("jobs")).items() if job is self._job), None)
+        return None if self._job.get("name", key) == GATE else f"has a job that is not named `{GATE}`"
+
+    def _fault_with_a_server(self, triggers: Any) -> str | None:
         if JOB_INPUT not in _table(_table(_table(triggers).get("workflow_dispatch")).get("inputs")):
             return f"has no `workflow_dispatch` trigger with the input `{JOB_INPUT}`"
         granted = self._job.get("permissions", self._top.get("permissions"))
         if granted != "write-all" and _table(granted).get("id-token") != "write":
             return "lacks `id-token: write`, with which a run claims its job"
+        if JOB_INPUT not in (given := self.step("check")["with"]):
+            return f"does not pass `{JOB_INPUT}` to the action"
+        can_fetch = granted == "write-all" or _table(granted).get("contents") in ("read", "write")
+        if not can_fetch and "token" not in given:
+            return "lacks `contents: read`, with which a run fetches the code"
         title = self._top.get("run-name")
         if not isinstance(title, str) or "".join(title.split()) != f"tddbot${{{{inputs.{JOB_INPUT}}}}}":
             return "has lost the `run-name` by which the App finds its runs"

@@ -133,6 +133,8 @@ def read_settings(kind: type[_S]) -> _S:
     try:
         sources: dict[str, Any] = {"_env_file": (StoreSettings().data_dir / CREDENTIALS_FILE, ".env")}
         return kind(**sources)
+    except UnicodeDecodeError:
+        raise BadSettings(f".env or {CREDENTIALS_FILE} cannot be read as text. Save it as UTF-8.") from None
     except ValidationError as error:
         lines = []
         for fault in error.errors():

@@ -45,3 +45,9 @@ def test_a_test_push_reaches_each_phone_and_names_the_one_that_it_does_not(tmp_p
     pushes = [row["status"] for row in json.loads(done.stdout)["rows"] if row["check"] == "push"]
     assert (done.returncode, pushes) == (1, ["ok", "fail"])
     assert "s3cret" not in done.stdout + done.stderr
+
+
+def test_settings_saved_as_utf_16_are_explained(tmp_path):
+    (tmp_path / ".env").write_text("TDDBOT_APP_ID=1\n", "utf-16")
+    done = doctor(tmp_path, {})
+    assert (done.returncode, done.stderr, "as UTF-8" in done.stdout) == (1, "", True)

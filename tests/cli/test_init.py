@@ -126,6 +126,13 @@ def test_bad_input_gets_its_fix_and_writes_nothing(clone, options, advice):
     assert not (clone / ".github").exists()
 
 
+def test_a_workflow_that_cannot_work_is_not_called_up_to_date(clone):
+    (clone / WORKFLOW_PATH).parent.mkdir(parents=True)
+    (clone / WORKFLOW_PATH).write_text("on: [")
+    said = init(clone).stdout
+    assert "is not a workflow" in said and "up to date" not in said
+
+
 def test_outside_a_clone(tmp_path):
     refused = init(tmp_path, *OPTIONS)
 

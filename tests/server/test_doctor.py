@@ -122,6 +122,9 @@ def test_workflows_that_cannot_work(app, repo, row):
         ("[" * 5000, "is not a workflow"),
         (sound.replace("id-token: write", "issues: read"), "id-token"),
         (sound.replace("workflow_dispatch", "push"), "workflow_dispatch"),
+        (sound.replace("job: ${{ inputs.job }}", "", 1), "does not pass `job`"),
+        (sound.replace("contents: read", "issues: read"), "contents: read"),
+        (standalone_workflow_text(ACTION_REF).replace("name: tdd\n", "name: Judge\n"), "not named `tdd`"),
         (sound.replace("run-name: tddbot", "run-name: Judge"), "run-name"),
         (workflow_text("https://old.example.com", ACTION_REF), f"--server {app.url}"),
         (standalone_workflow_text(ACTION_REF), f"--server {app.url}"),
@@ -144,6 +147,9 @@ def test_the_runners_rows_are_what_the_latest_job_showed(app, repo, row):
 
 
 def test_the_required_check_and_its_pinning(app, repo, row):
+    repo.push(settings('branches = ["m*"]'))
+    assert shows(row("required check"), "fail", "`main` does not require")
+    repo.push(settings(""))
     for source, status, words in (
         (None, "fail", "forge"),
         (9, "fail", "App 9"),

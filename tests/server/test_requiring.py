@@ -124,3 +124,31 @@ def test_with_no_server_it_is_pinned_to_actions_on_enterprise_servers_own_runner
     assert pinned(repo) == ("tdd", stable_id("github-actions"))
     said = terminal.run("doctor")[1]
     assert "ok  required check" in said and "/tdd doctor" not in said
+
+
+def test_what_an_admin_added_to_the_ruleset_is_kept_and_what_they_took_out_is_noticed(repo, terminal):
+    terminal.run("init", "--require", "--app", "7")
+    (ruleset,) = rulesets_of(repo).values()
+    team = {"actor_type": "Team", "actor_id": 3, "bypass_mode": "always"}
+    ruleset["bypass_actors"].append(team)
+    ruleset["rules"][0]["parameters"]["required_status_checks"].append({"context": "lint"})
+    ruleset["rules"].append({"type": "non_fast_forward"})
+    ruleset["conditions"]["ref_name"]["exclude"] = ["refs/heads/main"]
+
+    assert "exists and differs" in terminal.run("init", "--require", "--app", "7")[1]
+    assert terminal.run("init", "--require", "--app", "8", "--force")[0] == 0
+
+    (ruleset,) = rulesets_of(repo).values()
+    checks, other = sorted(ruleset["rules"], key=lambda rule: rule["type"], reverse=True)
+    assert other == {"type": "non_fast_forward"} and team in ruleset["bypass_actors"]
+    assert checks["parameters"]["required_status_checks"] == [
+        {"context": "tdd", "integration_id": 8},
+        {"context": "lint"},
+    ]
+
+
+def test_gating_every_branch_does_not_stop_pushes_to_every_branch(repo, terminal):
+    repo.push(settings('branches = ["*"]'))
+    assert terminal.run("init", "--require", "--app", "7")[0] == 0
+    (ruleset,) = rulesets_of(repo).values()
+    assert ruleset["conditions"]["ref_name"]["include"] == ["refs/heads/main"]

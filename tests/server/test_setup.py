@@ -65,3 +65,20 @@ def test_a_failed_exchange_can_be_tried_again_and_a_finished_one_cannot(browser,
     assert (saved.app_id, saved.public_url) == (github.app.id, "https://bot.example.com")
     assert (saved.client_id, saved.client_secret.get_secret_value()) == (App.client_id, App.client_secret)
     assert github.app.callback_urls == ["https://bot.example.com/sign-in/done"]
+
+
+def test_an_address_that_no_workflow_could_name_is_refused_before_an_app_has_it(browser, setup):
+    for url in ("http://bot.example.com", "https://bücher.example", "https://a.example/#/${HOME}"):
+        assert fill_in(browser, setup.token, public_url=url).status_code == 400
+
+
+def test_a_file_that_is_there_keeps_its_settings_and_becomes_private(browser, setup, github, tmp_path):
+    (saved := tmp_path / "data/app.env").parent.mkdir()
+    saved.write_text("TDDBOT_APP_ID=\nTDDBOT_SWEEP_SECONDS=7")
+    saved.chmod(0o644)
+    address, manifest = sent_to_github(fill_in(browser, setup.token))
+    browser.get(
+        "/setup/done", params={"code": github.app.register(manifest), "state": address.params["state"]}
+    )
+    read = read_settings(Settings)
+    assert (saved.stat().st_mode & 0o777, read.sweep_seconds, read.app_id) == (0o600, 7, github.app.id)

@@ -1,8 +1,8 @@
 """The rows about what a repository has chosen: its config, its required check and its models."""
 
 from functools import partial
-from glob import has_magic
 
+from bot.github import rulesets
 from bot.github.gate import ACTIONS_APP
 from bot.github.place import Requirement
 from bot.rules.config import CONFIG_PATH, parse_config
@@ -36,12 +36,14 @@ def required_check(seen: Vantage) -> Outcome:
     app = seen.server.app.id if isinstance(seen.server, Server) else None
     if seen.has_no_server:
         app = next((one for one, slug in place.apps_with_gates().items() if slug == ACTIONS_APP), None)
-    branches = seen.config.bot.branches or (place.default_branch,)
-    named = [each for each in branches if not has_magic(each)][:MAX_BRANCHES]
+    branches = rulesets.to_require(place, seen.config.bot.branches)
+    named = rulesets.readable(branches)[:MAX_BRANCHES]
     outcomes = [_required_on(branch, place.requirement(branch), app) for branch in named]
     if rest := [each for each in branches if each not in named]:
         fix = "Look under Rules in the repository's settings."
         outcomes.append(Outcome("unchecked", f"The rules of `{rest[0]}` were not read.", fix))
+    if not outcomes:
+        return Outcome("warn", "No branch to protect is named.", f"Add one to `branches` in {CONFIG_PATH}.")
     worst = min(outcomes, key=lambda each: _WORST_FIRST.index(each.status))
     return Outcome("ok", " ".join(each.says for each in outcomes)) if worst.status == "ok" else worst
 

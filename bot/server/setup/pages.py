@@ -12,8 +12,9 @@ from starlette.responses import HTMLResponse, PlainTextResponse, RedirectRespons
 from starlette.routing import Route
 
 from bot.github.client import GitHubError
+from bot.github.workflow_file import server_address
 from bot.server import frame
-from bot.server.settings import SiteSettings, web_address
+from bot.server.settings import SiteSettings
 from bot.server.setup.registration import Registration
 
 # Its last form goes to GitHub, which may pass it on to any single sign-on service.
@@ -43,14 +44,17 @@ class Setup:
     async def _ask(self, request: Request) -> Response:
         if not self._admits(request, "token", self.token):
             return _page(HTTPStatus.FORBIDDEN, fault=_WRONG_LINK)
+        is_set = bool(self._settings.public_url)
         if request.method != "POST":
-            return _page(form={"public_url": self._settings.public_url or ""})
+            return _page(form={"public_url": self._settings.public_url or ""}, is_set=is_set)
         form = QueryParams(await request.body())
         try:
-            public_url = self._settings.public_url or web_address(form.get("public_url", ""))
-        except ValueError:
-            fault = "Give the whole address, as in https://tddbot.example.com."
-            return _page(HTTPStatus.BAD_REQUEST, form=dict(form), fault=fault)
+            public_url = server_address(self._settings.public_url or form.get("public_url", "").strip())
+        except ValueError as error:
+            fault = str(error) + " Mend TDDBOT_PUBLIC_URL, and restart the server." * is_set
+            return _page(
+                HTTPStatus.BAD_REQUEST, form={"public_url": ""} | dict(form), is_set=is_set, fault=fault
+            )
         self._registration = Registration(
             self._settings, public_url, form.get("organisation", "").strip(" @")
         )

@@ -37,7 +37,9 @@ class Registration:
         """Where to install the App. GitHub gives its key only once, so the file is opened first."""
         self.settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         path = self.settings.data_dir / CREDENTIALS_FILE
-        with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as file:
+        # Whatever it holds is kept, since a later line wins.
+        with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "a") as file:
+            os.fchmod(file.fileno(), 0o600)
             api = as_nobody(self.settings.github_api_url)
             app = api.request("POST", f"/app-manifests/{quote(code, safe='')}/conversions").json()
             kept = {
@@ -48,6 +50,7 @@ class Registration:
                 "CLIENT_SECRET": app["client_secret"],
                 "PUBLIC_URL": self.public_url,
             }
+            file.write("\n" * bool(file.tell()))
             file.writelines(f"{PREFIX}{name}={json.dumps(value)}\n" for name, value in kept.items())
             file.flush()
             os.fsync(file.fileno())

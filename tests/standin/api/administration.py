@@ -18,9 +18,9 @@ def rules_on(repo, branch):
         return PurePosixPath(f"/refs/heads/{branch}").match(f"/{pattern}")
 
     for ruleset in rulesets_of(repo).values():
-        if ruleset["enforcement"] == "active" and any(
-            map(covers, ruleset["conditions"]["ref_name"]["include"])
-        ):
+        names = ruleset["conditions"]["ref_name"]
+        is_covered = any(map(covers, names["include"])) and not any(map(covers, names.get("exclude", ())))
+        if ruleset["enforcement"] == "active" and is_covered:
             yield from (rule | {"ruleset_id": ruleset["id"]} for rule in ruleset["rules"])
 
 
