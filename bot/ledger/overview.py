@@ -16,6 +16,7 @@ from bot.rules.records import Entry, Event, load
 from bot.rules.referee.fold import State, fold
 from bot.rules.roadmap.audit import Post
 from bot.rules.roadmap.events import Begun
+from bot.rules.roadmap.fold import Roadmap
 from bot.rules.roadmap.schedule import Schedule
 from bot.rules.units import Unit
 
@@ -78,10 +79,10 @@ def describe(db: Connection, unit: Unit) -> tuple[Row, State] | None:
 
 def _milestone_row(db: Connection, unit: Unit, roadmap: Unit, name: str) -> Row | None:
     state = fold(ledger.read(db, roadmap).entries)
-    if state.pull is None:
+    # The roadmap's repository may have been purged.
+    if state.pull is None or (step := state.part(Roadmap).steps.get(name)) is None:
         return None
-    schedule = Schedule(state, state.pull.config)
-    told = milestone_of(schedule, step := schedule.roadmap.steps[name])
+    told = milestone_of(Schedule(state, state.pull.config), step)
     return Row(unit, "milestone", told.title, told.status, f"Milestone {name}: {told.state}", step.changed_at)
 
 

@@ -14,6 +14,7 @@ from bot.rules.plan.fold import Planning
 from bot.rules.pull.decide import Facts, decide, paths_to_read
 from bot.rules.pull.orders import order_for, record_report
 from bot.rules.pull.standing import standing
+from bot.rules.pull.stops import Stopped
 from bot.rules.records import Entry, Event, load
 from bot.rules.referee.events import Pull, Shown
 from bot.rules.referee.fold import State, Turn, fold
@@ -133,3 +134,19 @@ def test_a_pass_needs_every_cycle_proven_on_that_head_or_a_persons_word(seed):
         stored = fold(Entry(e.at, load(Event, e.event.kind, e.event.model_dump_json())) for e in entries)
         assert stored.part(Planning) == world.state.part(Planning)
     assert passes > 50, "the scripts must reach a green gate often enough to show anything"
+
+
+def test_the_charts_hear_once_of_what_a_plan_stops_and_never_of_a_red_phase():
+    world = World()
+
+    def stops():
+        noted = (entry.event for entry in world.state.entries if isinstance(entry.event, Stopped))
+        return [code for event in noted for code, _ in event.findings.values()]
+
+    world.report((-1, ("failed", None)))
+    assert stops() == []
+    world.say(("alice", "/tdd skip x"))
+    for head in "ba":
+        world.change(("head", head * 40))
+        world.report((-1, (None, "passed")))
+    assert stops() == ["cycle_skipped"]

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 from playwright.sync_api import expect
-from sqlalchemy import update
+from sqlalchemy import delete, update
 
 from bot.cli.main import app as tddbot
 from bot.ledger.tables import events
@@ -40,7 +40,7 @@ def door(app):
 @pytest.fixture
 def parked(app, repo):
     def park(by="alice"):
-        pull = repo.open_pull(edit(), by=by)
+        pull = repo.open_pull(edit(), "receipts", by=by, branch="receipts")
         app.work()
         play(repo.next_run(), "removal")
         app.work()
@@ -144,7 +144,8 @@ def test_a_form_that_is_forged_or_malformed_changes_nothing(app, door, parked):
 
 def test_lists_come_in_pages_and_others_text_stays_text(app, repo, door, monkeypatch):
     monkeypatch.setattr(pages, "UNITS_A_PAGE", 2)
-    first, *_ = [repo.open_pull(edit(), branch=f"<img/src={number}>") for number in range(3)]
+    names = [f"<img/src={number}>" for number in range(3)]
+    first, *_ = [repo.open_pull(edit(), name, branch=name) for name in names]
     first.comment("alice", "/tdd ask Is `<script>` fine, or </textarea><script>?")
     app.work()
     bob = door.sign_in("bob")
@@ -178,6 +179,12 @@ def test_a_roadmap_shows_only_the_states_of_milestones_that_the_reader_cannot_re
     assert rita.get(own).status_code == 404
     assert "Q1 is recorded" in bob.answer(home, words="Euros")
     assert "bob answered Q1: Euros" in questions_of(road.home)[0] and "Milestone a: plan" in bob.read(own)
+    with app.services.transaction() as db:
+        # As after a purge of the roadmap's repository, and a new command on its issue.
+        db.execute(
+            delete(events).where(events.c.unit == f"{repo.id}/issue/{road.home.number}", events.c.seq > 1)
+        )
+    assert bob.get(own).status_code == 404
 
 
 def test_charts_and_the_terminal_give_the_same_figures_and_no_probe(app, repo, door, monkeypatch, capsys):
@@ -193,7 +200,8 @@ def test_charts_and_the_terminal_give_the_same_figures_and_no_probe(app, repo, d
             tddbot(["metrics", "acme/shop", *flags])
         printed.append(capsys.readouterr().out)
     figures, charts = json.loads(printed[0]), bob.read("/charts")
-    assert figures["findings_by_code"] == {"test_silenced": 1} and len(figures["by_day"]) == 30
+    assert figures["findings_by_code"] == {"probe_failed": 1, "test_silenced": 1}
+    assert len(figures["by_day"]) == 30
     assert "test_silenced 1" in charts and "test_silenced  1" in printed[1]
     assert "anthropic 3 33% 0% 33%" in charts and "anthropic  33% of 3 commits" in printed[1]
     spend = figures["spend_by_model"][GPT]

@@ -1,24 +1,21 @@
 """Findings, canary and spend, over some days of many ledgers."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 
-from bot.rules.findings import Finding
-from bot.rules.plan.events import CyclesSeen
+from bot.rules.findings import Severity
 from bot.rules.probes.budget import Spending, used
 from bot.rules.probes.canary import Canary, canaries
 from bot.rules.probes.events import Scored, Spent
 from bot.rules.probes.fold import Probing
-from bot.rules.pull.history import plain_verdicts
-from bot.rules.questions import Asked
+from bot.rules.pull.stops import Stopped
 from bot.rules.records import Entry
-from bot.rules.referee.events import Judged
 from bot.rules.referee.fold import State
 from bot.rules.units import Unit
 
-KINDS = (Judged, CyclesSeen, Asked, Scored, Spent)
+KINDS = (Stopped, Scored, Spent)
 """The only events that the figures need."""
 DEFAULT_DAYS, MAX_DAYS = 30, 365
 
@@ -59,13 +56,19 @@ def day_of(at: float) -> date:
 
 def figures(ledgers: Mapping[Unit, Sequence[Entry]], now: float, days: int) -> Figures:
     """`ledgers` hold the entries of KINDS since `first_moment`."""
-    found = [each for unit, entries in ledgers.items() if unit.kind == "pull" for each in _stops(entries)]
+    of_pulls = (entry for unit, entries in ledgers.items() if unit.kind == "pull" for entry in entries)
+    found = [
+        (entry.at, code, severity)
+        for entry in of_pulls
+        if isinstance(entry.event, Stopped)
+        for code, severity in entry.event.findings.values()
+    ]
     rest = [
         entry for entries in ledgers.values() for entry in entries if type(entry.event) in (Scored, Spent)
     ]
     found_on, rest_on, by_model = defaultdict(list), defaultdict(list), defaultdict(list)
-    for at, finding in found:
-        found_on[day_of(at)].append(finding)
+    for at, _, severity in found:
+        found_on[day_of(at)].append(severity)
     for entry in rest:
         rest_on[day_of(entry.at)].append(entry)
         if isinstance(entry.event, Spent):
@@ -73,30 +76,18 @@ def figures(ledgers: Mapping[Unit, Sequence[Entry]], now: float, days: int) -> F
     every_day = (day_of(now) - timedelta(ago) for ago in reversed(range(days)))
     spends = ((model, _spend(entries)) for model, entries in by_model.items())
     return Figures(
-        _tally([finding for _, finding in found], rest),
+        _tally([severity for _, _, severity in found], rest),
         {day: _tally(found_on[day], rest_on[day]) for day in every_day},
-        dict(Counter(sorted(finding.code for _, finding in found)).most_common()),
+        dict(Counter(sorted(code for _, code, _ in found)).most_common()),
         {family: canary for family, canary in _canaries(rest).items() if family},
         dict(sorted(spends, key=lambda each: (-each[1].dollars, each[0]))),
     )
 
 
-def _stops(entries: Sequence[Entry]) -> Iterator[tuple[float, Finding]]:
-    """Each finding that stopped one pull request, the first time, however many commits it lasted."""
-    blocking = {event.job: event.judgement.blocking() for event in plain_verdicts(entries)}
-    seen = set[str]()
-    for entry in entries:
-        event = entry.event
-        asked = event.findings if isinstance(event, Asked) else ()
-        for finding in blocking.get(event.job, ()) if isinstance(event, Judged) else asked:
-            if finding.key not in seen:
-                seen.add(finding.key)
-                yield entry.at, finding
-
-
-def _tally(findings: Sequence[Finding], entries: Sequence[Entry]) -> Tally:
-    severities = Counter(finding.severity for finding in findings)
-    return Tally(severities["fail"], severities["ask"], _canaries(entries).get(""), _spend(entries))
+def _tally(severities: Sequence[Severity], entries: Sequence[Entry]) -> Tally:
+    return Tally(
+        severities.count("fail"), severities.count("ask"), _canaries(entries).get(""), _spend(entries)
+    )
 
 
 def _canaries(entries: Sequence[Entry]) -> dict[str, Canary]:

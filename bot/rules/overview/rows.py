@@ -44,7 +44,7 @@ class Row:
 def pull_row(unit: Unit, state: State, pull: Pull) -> Row:
     now, at = standing(state, pull), state.entries[-1].at
     about = pull.author, pull, now.questions if pull.open else ()
-    return Row(unit, "pull request", pull.head_branch, now.status, now.headline, at, *about)
+    return Row(unit, "pull request", pull.title or pull.head_branch, now.status, now.headline, at, *about)
 
 
 def roadmap_row(unit: Unit, state: State, pull: Pull) -> Row | None:

@@ -21,6 +21,7 @@ from bot.rules.pull.conversation import TABLE
 from bot.rules.pull.hearing import MAX_COMMANDS, hear, role_of
 from bot.rules.pull.paging import keep_paging
 from bot.rules.pull.standing import Standing, standing
+from bot.rules.pull.stops import note_stops
 from bot.rules.pull.waking import wake_agent
 from bot.rules.questions import Asked, Withdrawn
 from bot.rules.referee import trials
@@ -74,6 +75,7 @@ def decide(turn: Turn, facts: Facts, new_job: Callable[[], str]) -> None:
         while _step_probes(turn, now, facts, new_job) or _step_agent(turn, now, new_job):
             now = standing(state, pull)
             plan.track(turn, now.progress)
+        note_stops(turn, now)
         _keep_questions(turn, now)
 
     _observe(turn, pull)

@@ -61,6 +61,7 @@ class Pull(Model):
     open: bool = True
     draft: bool = False
     head_branch: str = ""
+    title: str = ""
     fork: bool = False
     outsider: bool = False
     """From a fork, by someone without write access."""
