@@ -49,7 +49,9 @@ class LocalReferee:
         self, base: str, head: str, progress: Callable[[str], None], plan: PlanOrder | None = None
     ) -> JobReport:
         config = self.config_for(head)
-        order = JobOrder(pull=0, base=base, head=head, config=config, fork=False, draft=False, plan=plan)
+        order = JobOrder(
+            pull=0, base=base, head=head, config=config, fork=False, draft=False, may_narrow=True, plan=plan
+        )
         cache = Cache(self.clone, order)
         if not self.retry and (report := cache.recall()):
             progress(RECALLED)

@@ -118,6 +118,8 @@ class OldTest(Model):
     revision: Revision | None = None
     was_deprecated: bool = False
     """On the base already, it said that what it tests is on its way out."""
+    tested_private: bool = False
+    """What its base version now misses is a private name, which the change has removed."""
     error_is_tested: bool = False
     """The error that it now meets is one that a red test asks for."""
     expects_error: bool = False
@@ -176,11 +178,15 @@ class CodeChange(Model):
 
     where: Subject
     is_new: bool
+    is_called: bool = True
+    """False for something new in a claimed refactor, of which no other changed code makes use."""
     novelty: Novelty
     detail: str = ""
     """What it has gained, as the diff shows it."""
     brings_values: bool = True
     """Among that is a word of text, or a number other than 0 and 1."""
+    shape: str | None = None
+    """The same for two functions whose new statements differ only in the names of variables."""
     statements: int = 0
     """How many of its statements are new."""
     unreached: tuple[int, ...] = ()

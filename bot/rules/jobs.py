@@ -29,6 +29,8 @@ class JobOrder(Model):
     config: Config
     fork: bool
     draft: bool
+    may_narrow: bool = False
+    """Work that is plainly unfinished needs only the tests that it affects."""
     plan: PlanOrder | None = None
     outline: bool = False
     demands: tuple[Demand, ...] = ()

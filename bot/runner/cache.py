@@ -14,12 +14,22 @@ import bot
 from bot.rules.evidence import Evidence
 from bot.rules.jobs import JobOrder, JobReport
 from bot.rules.model import Model, digest
+from bot.runner import process
 from bot.runner.clone import Clone
+from bot.runner.host import Launch
 from bot.runner.leftovers import CACHES, is_not_needed
 
 MAX_ENTRIES = 200
 MAX_STAMPS = 50_000
 """With more untracked files than this, nothing is kept."""
+_VERSIONS = {
+    ("py",): ("python3", "-ISc", "import sys; print(sys.executable, sys.version)"),
+    ("js", "mjs", "cjs", "ts"): ("node", "--version"),
+    ("go",): ("go", "version"),
+    ("rs",): ("cargo", "--version"),
+    ("java", "kt"): ("java", "-version"),
+}
+_VERSION_SECONDS = 10
 _SHELL_STATE = {"_", "OLDPWD", "PWD", "SHLVL"}
 
 
@@ -44,6 +54,7 @@ class Cache:
             str(clone.folder),
             _renamed(history + order.model_dump_json(), nameless),
             _stamp(surroundings),
+            *_toolchains(clone, order.head),
             *(f"{name}={value}" for name, value in sorted(os.environ.items()) if name not in _SHELL_STATE),
         )
         self._file = Path(
@@ -89,6 +100,13 @@ def _stamp(paths: Iterable[str | Path]) -> str:
     return digest(*stamps)
 
 
+def _toolchains(clone: Clone, head: str) -> Iterator[str]:
+    """A version manager can put another one behind the same program."""
+    suffixes = {path.rpartition(".")[2] for path in clone.repository.files(head)}
+    for argv in (argv for kinds, argv in _VERSIONS.items() if suffixes.intersection(kinds)):
+        yield process.run(Launch(argv, clone.folder, os.environ), _VERSION_SECONDS).output
+
+
 def _surroundings(clone: Clone, head: str) -> Iterator[Path]:
     """tddbot itself, the folders of programs, and what the checkout holds beside the commit."""
     own = Path(bot.__file__).parent
@@ -103,9 +121,9 @@ def _files(path: Path) -> Iterator[Path]:
     """Of an environment, only the top is looked at: an install changes that."""
     if any(fnmatch(path.name, pattern) for pattern in (*CACHES, ".git")):
         return
-    if (path.is_symlink() and path.is_file()) or not path.is_dir():
+    if not path.is_dir():
         yield path
-    elif path.is_symlink() or is_not_needed(path):
+    elif is_not_needed(path):
         yield from sorted(path.iterdir())
     else:
         for inner in sorted(path.iterdir()):

@@ -38,6 +38,8 @@ def examine(repository: Repository, order: JobOrder, host: Host, progress: Progr
 def examination(repository: Repository, order: JobOrder, host: Host, progress: Progress) -> Examination:
     """Work that is seen to be unfinished gets only the tests that it affects."""
     attempt = partial(_attempt, repository, order, host, progress)
+    if not order.may_narrow:
+        return attempt(None)
     narrowing = _Unfinished(order)
     try:
         first = attempt(narrowing)
@@ -68,7 +70,7 @@ class _Unfinished:
         is_unfinished = (
             is_all_tests or _lacks_a_test(change, named) or (order.plan and _ends_in_tests(change))
         )
-        files = affected_test_files(change, source, named) if is_unfinished and not order.demands else None
+        files = affected_test_files(change, source, named) if is_unfinished else None
         self.was_used = files is not None
         return files
 

@@ -29,6 +29,7 @@ class Launch:
     argv: Sequence[str]
     cwd: Path
     env: Mapping[str, str]
+    is_bubblewrap: bool = False
 
 
 @dataclass(frozen=True)

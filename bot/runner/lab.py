@@ -16,6 +16,8 @@ from bot.runner.tree import Tree
 MAX_RESTARTS = 5
 GRACE_SECONDS = 20
 FAULT_GRACE_SECONDS = 3
+_PLACE = "<scratch>"
+"""Some tests have their folder in their names, and each side has another."""
 
 
 class Bench:
@@ -29,6 +31,7 @@ class Bench:
             )
 
         self.tree = Tree(change.repository, host, side, change.commits[side], change.known_paths, unwanted)
+        self._place = str(self.tree.scratch)
         present = [
             suite for suite in suites if any(path.startswith(suite.root) for path in change.files[side])
         ]
@@ -39,15 +42,23 @@ class Bench:
     def run(self, overlay: Overlay, request: Request) -> Run:
         run = Run()
         for name, adapter in self.adapters.items():
-            tests = None if request.tests is None else [test for test in request.tests if test.suite == name]
+            own = (test for test in request.tests or () if test.suite == name)
+            tests = None if request.tests is None else [test.respelled(_PLACE, self._place) for test in own]
             if tests != []:
                 self.tree.switch(overlay if adapter.probes_on_load else {**overlay, **request.probed})
                 timeout = min(request.timeout, adapter.suite.project.timeout or request.timeout)
                 if request.tests is None and adapter.suite.project.timeout:
                     timeout = adapter.suite.project.timeout
                 if adapter.folder.is_dir():
-                    run.merge(adapter.suite.own(adapter.run(replace(request, tests=tests, timeout=timeout))))
+                    part = adapter.run(replace(request, tests=tests, timeout=timeout))
+                    run.merge(adapter.suite.own(part).respelled(self._place, _PLACE))
         return run
+
+    def collect(self, timeout: float) -> dict[str, Run | None]:
+        """By suite, and None where the runner cannot list its tests."""
+        self.tree.switch({})
+        listed = ((adapter.suite, adapter.collect(timeout)) for adapter in self.adapters.values())
+        return {suite.name: run and suite.own(run).respelled(self._place, _PLACE) for suite, run in listed}
 
     def run_each(self, overlay: Overlay, tests: Collection[Test], timeout: float) -> Run:
         """A test that hangs or ends the process has failed, and the others still get their turn."""
@@ -93,16 +104,10 @@ class Lab:
             self._benches.append(bench := Bench(change, suites, host, side))
             return bench
 
-        def list_base() -> dict[str, Run | None]:
-            adapters = self.base.adapters.items()
-            self.base.tree.switch({})
-            listed = ((adapter.suite, adapter.collect(self._limit)) for _, adapter in adapters)
-            return {suite.name: listing and suite.own(listing) for suite, listing in listed}
-
         self.head = open_bench("head")
         self._base = self._background.submit(open_bench, "base")
-        self.base_listings = self._background.submit(list_base)
-        """By suite, and None where the runner cannot list its tests. Made while the head's suite runs."""
+        self.base_listings = self._background.submit(lambda: self.base.collect(self._limit))
+        """Made while the head's suite runs."""
 
     @property
     def base(self) -> Bench:

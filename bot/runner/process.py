@@ -1,6 +1,8 @@
 """Running a repository's code for a bounded time, with bounded output."""
 
+import json
 import os
+import select
 import selectors
 import signal
 import subprocess
@@ -42,16 +44,24 @@ class Process:
     """A process and everything that it starts."""
 
     def __init__(self, launch: Launch) -> None:
-        self._child = subprocess.Popen(
-            launch.argv,
-            cwd=launch.cwd,
-            env=launch.env,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            start_new_session=True,
-            bufsize=0,
-        )
+        reading, writing = os.pipe()
+        program, *arguments = launch.argv
+        with os.fdopen(reading, "rb", buffering=0) as told:
+            try:
+                self._child = subprocess.Popen(
+                    [program, *(("--info-fd", str(writing)) if launch.is_bubblewrap else ()), *arguments],
+                    cwd=launch.cwd,
+                    env=launch.env,
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.STDOUT,
+                    pass_fds=[writing] if launch.is_bubblewrap else [],
+                    start_new_session=True,
+                    bufsize=0,
+                )
+            finally:
+                os.close(writing)
+            self._init = _sandbox_init(told.readall())
         assert self._child.stdin and self._child.stdout
         self._input, self._output = self._child.stdin, self._child.stdout
 
@@ -98,8 +108,21 @@ class Process:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self._child.pid, signal.SIGKILL)
         self._child.wait()
+        if self._init is not None:
+            # A sandbox outlives bubblewrap for a moment, in which its code could still plant a link.
+            with suppress(ProcessLookupError):
+                signal.pidfd_send_signal(self._init, signal.SIGKILL)
+            select.select([self._init], [], [])
+            os.close(self._init)
         self._input.close()
         self._output.close()
+
+
+def _sandbox_init(info: bytes) -> int | None:
+    """A handle on the process that ends only when all of the sandbox's have. None if they have already."""
+    with suppress(ProcessLookupError):
+        return os.pidfd_open(json.loads(info)["child-pid"]) if info else None
+    return None
 
 
 def _size(folder: Path | None) -> int:

@@ -151,25 +151,26 @@ def test_a_mutant_is_seen_however_the_test_comes_by_the_function(tmp_path, way):
 
 @pytest.mark.parametrize(
     "spoiler",
-    ["assert os.getpid() == STARTED_IN", "os.mkdir('made')"],
-    ids=["any fork", "a second run in the same folder"],
+    ["assert os.getpid() == STARTED_IN", "os.mkdir('.made')", "os.mkdir(f'{FOLDER}/made')"],
+    ids=["any fork", "a second run in its tree", "a second run after one import"],
 )
 def test_a_test_that_fails_for_another_reason_catches_no_mutant(tmp_path, spoiler):
     test = f"""
         import os
+        import tempfile
 
         from shop.discounts import halved
 
-        STARTED_IN = os.getpid()
+        STARTED_IN, FOLDER = os.getpid(), tempfile.mkdtemp()
 
 
         def test_halved():
             {spoiler}
             assert halved(250) is not None
     """
-    checked = Project(tmp_path, PRICES).commit({**DISCOUNT, "tests/test_discounts.py": test}).check()
+    shop = Project(tmp_path / "shop", PRICES).commit({**DISCOUNT, "tests/test_discounts.py": test})
 
-    assert checked.stops == {"weak_tests"}
+    assert shop.check(TMPDIR=str(tmp_path)).stops == {"weak_tests"}
 
 
 def test_a_mutant_that_loops_is_caught(tmp_path):

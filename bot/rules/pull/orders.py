@@ -23,6 +23,7 @@ def order_for(state: State, trial: Trial) -> JobOrder:
         config=config_for(state, pull),
         fork=pull.fork,
         draft=pull.draft and plan is None and not is_driven,
+        may_narrow=pull.open and not (pull.queue or pull.demands or pull.milestones),
         plan=plan,
         outline=pull.config.bot.probes is not None
         and pull.open

@@ -6,7 +6,7 @@ import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Any, ClassVar, Literal, NamedTuple
 
@@ -31,6 +31,9 @@ class Test(NamedTuple):
 
     def __str__(self) -> str:
         return "::".join((self.file, *self.names))
+
+    def respelled(self, old: str, new: str) -> "Test":
+        return self._replace(names=tuple(name.replace(old, new) for name in self.names))
 
     @property
     def whole_file(self) -> "Test":
@@ -99,6 +102,20 @@ class Run:
             self.last_started, self.output = other.last_started, other.output
         self.wronged = self.wronged or other.wronged
 
+    def respelled(self, old: str, new: str) -> "Run":
+        """With that text replaced in the names of its tests and their variants."""
+        if not any(old in name for test, found in self.results.items() for name in (*test.names, *found)):
+            return self
+        return replace(
+            self,
+            results={
+                test.respelled(old, new): {name.replace(old, new): one for name, one in found.items()}
+                for test, found in self.results.items()
+            },
+            reached={n: {test.respelled(old, new) for test in tests} for n, tests in self.reached.items()},
+            last_started=self.last_started and self.last_started.respelled(old, new),
+        )
+
     def of(self, test: Test) -> Variants:
         """A test's results, or else the failure of its file to load."""
         return self.results.get(test) or self.results.get(test.whole_file, {})
@@ -145,8 +162,8 @@ class Warm(ABC):
     is_open: bool
 
     @abstractmethod
-    def run(self, swap: Swap | None, limits: Mapping[Test, float]) -> Run | None:
-        """Until a test fails or outlasts its limit. None if the answer needs a run of its own."""
+    def run(self, swap: Swap | None, tests: Sequence[Test], limit: float) -> Run | None:
+        """Until a test fails or outlasts the limit. None if the answer needs a run of its own."""
 
     @abstractmethod
     def close(self) -> None: ...

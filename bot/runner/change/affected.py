@@ -56,4 +56,5 @@ def _holds_tests(change: Change, path: str) -> bool:
     if change.roles.holds_tests(path):
         return True
     module = change.module("head", path) if change.roles.of(path) == "source" else None
-    return module is not None and any(unit.inline_test for unit in module.units)
+    # A project can tell its runner to find tests under any name.
+    return module is not None and any(unit.inline_test or unit.kind == "test" for unit in module.units)

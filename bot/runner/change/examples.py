@@ -11,7 +11,7 @@ from bot.rules.evidence import Revision
 from bot.runner.change.files import Change
 from bot.runner.syntax.language import Check, Strength, number
 from bot.runner.syntax.module import Module, Unit
-from bot.runner.syntax.nodes import Span, span, within
+from bot.runner.syntax.nodes import Span, field_text, span, within
 from bot.runner.syntax.tokens import TEXT, as_number, fingerprint, literals
 
 MAX_ROWS = 1000
@@ -25,6 +25,8 @@ class Example(NamedTuple):
     setup: frozenset[str]
     """The literals of the statements that lead up to it."""
     text: str
+    worked_out: frozenset[str] = frozenset()
+    """Those of them that only go to make some expected value."""
 
     @property
     def values(self) -> frozenset[str]:
@@ -42,9 +44,27 @@ def examples(units: Iterable[Unit]) -> list[Example]:
             t for t in unit.tokens if t.kind == "literal" and not any(within(span(t.node), s) for s in taken)
         ]
         setup = frozenset(literals(loose))
-        found += [_example(module, check.node, check.expected, setup) for check in unit.checks]
+        answers = _answers(unit)
+        worked_out = setup - set(
+            literals(t for t in loose if not any(within(span(t.node), s) for s in answers))
+        )
+        found += [
+            _example(module, check.node, check.expected, setup)._replace(worked_out=worked_out)
+            for check in unit.checks
+        ]
         found += [_example(module, row, _last_cell(module, row), frozenset()) for row in rows]
     return found
+
+
+def _answers(unit: Unit) -> list[Span]:
+    """The expected values, and each assignment to a name that is used in nothing else."""
+    spans = [span(check.expected) for check in unit.checks if check.expected]
+    for assignment in reversed(unit.find(unit.module.language.assignments)):
+        name, own = field_text(assignment, "left"), span(assignment)
+        uses = [span(t.node) for t in unit.tokens if t.text == name and not within(span(t.node), own)]
+        if uses and all(any(within(use, answer) for answer in spans) for use in uses):
+            spans.append(own)
+    return spans
 
 
 def _rows(unit: Unit, checked: list[Span]) -> list[SgNode]:
@@ -82,6 +102,10 @@ def compare(
 ) -> Revision:
     """Each side is a test with what it relies on."""
     before, after = examples(old), examples(new)
+    # An input may have been moved out of the test, into a constant.
+    named = frozenset(value for unit in new if unit.kind == "value" for value in literals(unit.tokens))
+    hoisted = named - {value for unit in old if unit.kind == "value" for value in literals(unit.tokens)}
+    before = [one._replace(setup=one.setup - hoisted) for one in before]
     lost = [one for one in before if not any(_is_same(one, other) for other in after)]
     # A helper's check, which has no literal of its own, would be the same as any other.
     telling = [one for one in before if one.values | one.setup]
@@ -181,7 +205,7 @@ def _is_same(old: Example, new: Example) -> bool:
 
 def _continues(old: Example, new: Example) -> bool:
     """The same question with another answer, or the same answer to another question."""
-    has_inputs = {*old.inputs, *old.setup} <= {*new.inputs, *new.setup}
+    has_inputs = {*old.inputs, *(old.setup - old.worked_out)} <= {*new.inputs, *new.setup}
     return has_inputs or old.expected == new.expected
 
 

@@ -28,6 +28,8 @@ class Edit:
     old: Unit | None
     fresh: list[SgNode] = field(default_factory=list)
     """The statements that the base did not have. For a value, its definition."""
+    shapes: set[str] = field(default_factory=set)
+    """Those of the fresh statements, whatever their variables are called."""
     gained: list[Atom] = field(default_factory=list)
     novelty: Novelty = "none"
 
@@ -74,6 +76,12 @@ class Source:
         """What a test must mention to call changed code directly."""
         return {name for edit in self.edits for name in edit.new.names if name}
 
+    def is_called(self, edit: Edit) -> bool:
+        """By other code of the change, as a function is that has been taken out of another."""
+        names = {name for name in edit.new.names if name == edit.new.name or name in self.added_names}
+        changed = (*self.pairing.added, *self.pairing.edited)
+        return any(unit.words & names for unit in changed if unit is not edit.new)
+
     @cached_property
     def lost_literals(self) -> set[str]:
         def literals(unit: Unit | None) -> Counter[str]:
@@ -102,6 +110,7 @@ class Source:
                 for quiet in logging_spans(edit.new)
             ):
                 edit.fresh.append(statement)
+                edit.shapes.add(key)
 
     def _keys(self, unit: Unit | None) -> list[str]:
         """One for each statement, without the statements inside it or the names of its variables."""
@@ -170,12 +179,17 @@ def _leaves(unit: Unit) -> list[Token]:
 
 
 def _is_tweak(old: Unit, new: Unit, renames: dict[str, str]) -> bool:
-    """The same code but for values, operators, a negation, or one variable in place of another."""
+    """The same code but for a negation, or for which values, operators and variables it has."""
     before, after = _leaves(old), _leaves(new)
     negations = [sum(token.text in ("not", "!") for token in tokens) for tokens in (before, after)]
     before, after = ([t for t in tokens if t.text not in ("not", "!")] for tokens in (before, after))
+    local = bound_names(old) & bound_names(new)
+
+    def shape(tokens: list[Token]) -> list[str]:
+        return ["value" if t.kind == "literal" or t.text in local else t.kind for t in tokens]
+
     if [token.kind for token in before] != [token.kind for token in after]:
-        return False
+        return shape(before) == shape(after)
     if sorted(old.text.split("\n")) == sorted(new.text.split("\n")):
         return False  # whole lines have changed places
     quiet = logging_spans(new)

@@ -10,9 +10,9 @@ from bot.runner.experiments.trial import Trial
 from bot.runner.syntax.module import Unit
 from bot.runner.syntax.nodes import Splice, line_of, span, spliced
 
-GRACE_SECONDS = 1
-SLOWDOWN = 5
-"""A test has hung if it takes this many times as long as it did in the suite, and the grace besides."""
+MAX_SWAPPED_SECONDS = 0.5
+"""Tests that catch a fault are run twice, so slower ones gain nothing."""
+HANG_SECONDS = 2
 
 
 class Faults:
@@ -22,7 +22,6 @@ class Faults:
         self._warm: Warm | None = None
         self._held: set[Test] = set()
         self._cold_suites: set[str] = set()
-        self._is_steady: dict[Test, bool] = {}
 
     def can_swap(self, edit: Edit) -> bool:
         return self._reach.is_run_only_by_tests(edit)
@@ -35,28 +34,30 @@ class Faults:
         return run or self._trial.lab.try_fault({module.path: module.edited(splices)}, tests)
 
     def _swapped(self, swap: Swap, tests: list[Test]) -> Run | None:
-        if not all(self._is_steady.get(test, True) for test in tests):
+        if sum(self._trial.suite.seconds.get(test, 0) for test in tests) > MAX_SWAPPED_SECONDS:
             return None
         run = self._in_warm(swap, tests)
-        culprit = run and (run.last_started or next(filter(run.failure, tests), None))
-        # A test that fails in a fork even without the fault has caught nothing.
-        if culprit and culprit not in self._is_steady:
-            control = self._in_warm(None, [culprit])
-            self._is_steady[culprit] = control is not None and control.passed(culprit)
-        return None if culprit and not self._is_steady[culprit] else run
+        culprit = (run.last_started or next(filter(run.failure, tests), None)) if run else None
+        if culprit is None:
+            return run
+        # Forks share whatever was set up before them, so these tests might now fail without any fault.
+        control = self._in_warm(None, tests[: tests.index(culprit) + 1])
+        if control and control.passed(culprit):
+            return run
+        self._cold_suites.add(culprit.suite)
+        return None
 
     def _in_warm(self, swap: Swap | None, tests: list[Test]) -> Run | None:
         suite, lab = tests[0].suite, self._trial.lab
         if suite in self._cold_suites or any(test.suite != suite for test in tests):
             return None
-        if not (self._warm and self._warm.is_open and self._held.issuperset(tests)):
+        if not self._held.issuperset(tests):
             wanted = self._likely if self._likely.issuperset(tests) and not self._held else self._reaching
-            self._held = {test for test in (*wanted, *tests) if test.suite == suite}
-            self._warm = lab.head.warm_up(suite, self._held, lab.timeout)
-        seconds = self._trial.suite.seconds
-        limits = {test: GRACE_SECONDS + SLOWDOWN * seconds.get(test, 0) for test in tests}
-        run = self._warm.run(swap, limits) if self._warm else None
+            self._held, self._warm = {test for test in (*wanted, *tests) if test.suite == suite}, None
         if not (self._warm and self._warm.is_open):
+            self._warm = lab.head.warm_up(suite, self._held, lab.timeout)
+        run = self._warm.run(swap, tests, HANG_SECONDS) if self._warm else None
+        if not (self._warm and self._warm.is_open) and not (run and run.last_started):
             self._cold_suites.add(suite)
         return run
 

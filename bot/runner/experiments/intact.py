@@ -142,9 +142,18 @@ def _describe(trial: Trial, test: Test, fate: Fate, replay: Outcome | None, reds
         revision=_revision(trial, test, old, heirs, reds) if old else None,
         lost_unread_checks=may_check_less and not old,
         was_deprecated=any(_DEPRECATED.search(word) for unit in old[:1] for word in (unit.name, *unit.words)),
+        tested_private=bool(old) and _misses_only_private(trial, old[0], replay),
         error_is_tested=bool(asking),
         expects_error=any(heir in asking for heir in heirs),
     )
+
+
+def _misses_only_private(trial: Trial, test: Unit, replay: Outcome | None) -> bool:
+    """It names nothing else that the change has touched, and so hides no other failure."""
+    gone = {unit.name for unit in trial.source.gone if unit.name.startswith("_") and "__" not in unit.name}
+    edited = {unit.name for unit in (*trial.source.gone, *(edit.new for edit in trial.source.edits))}
+    missed = re.findall(r"\w+", replay.message) if replay and replay.cause == "missing" else ()
+    return not gone.isdisjoint(missed) and test.words & edited <= gone
 
 
 def _replaces(trial: Trial, old: list[Unit], red: Test) -> bool:

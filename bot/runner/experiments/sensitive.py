@@ -8,6 +8,7 @@ from math import inf
 from ast_grep_py import SgNode
 
 from bot.rules.evidence import Cause, CodeChange, Mutant, MutantKind
+from bot.rules.model import digest
 from bot.runner.adapters.base import Test
 from bot.runner.change.atoms import DECISION
 from bot.runner.change.files import subject_of
@@ -70,9 +71,11 @@ class Sensitivity:
         return CodeChange(
             where=subject_of(edit.new, line_of(shown[0]) if shown and edit.old else None),
             is_new=edit.old is None and edit.new.kind != "statement",
+            is_called=edit.old is not None or bool(self._reds) or self._trial.source.is_called(edit),
             novelty="none" if edit.gained and not gained else edit.novelty,
             detail="\n".join(dict.fromkeys(edit.new.module.lines[line_of(n) - 1].strip() for n in shown[:6])),
             brings_values=any(atom.is_value for atom in gained),
+            shape=digest(*sorted(edit.shapes)) if edit.shapes else None,
             statements=len(fresh),
             unreached=tuple(map(line_of, missed)),
             unreached_logic=any(edit.statement_at(atom.node) in missed for atom in gained),

@@ -79,7 +79,12 @@ class Sandbox:
         variables = {**self.environment, **command.env}
         for name in [name for name in variables if name.startswith("LD_")]:
             argv += ["--setenv", name, variables.pop(name)]
-        return Launch([*argv, "--chdir", str(command.cwd), "--", *command.argv], Path("/"), variables)
+        return Launch(
+            [*argv, "--chdir", str(command.cwd), "--", *command.argv],
+            Path("/"),
+            variables,
+            is_bubblewrap=True,
+        )
 
     def _lend_rust(self) -> None:
         """A rustup home of its own lets the install step add the toolchain that a project pins."""

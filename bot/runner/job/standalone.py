@@ -59,6 +59,7 @@ def _order(event: Mapping[str, Any], work: Workspace) -> JobOrder:
         # The head's repository is null once a fork has been deleted.
         fork=(pull["head"]["repo"] or {}).get("id") != event["repository"]["id"],
         draft=pull["draft"],
+        may_narrow=True,
     )
 
 

@@ -105,7 +105,7 @@ def _installation(programs: Path) -> list[Path]:
 
 
 def _is_toolchain(folder: Path) -> bool:
-    return any(any(folder.glob(mark)) for mark in _MARKS)
+    return folder != folder.parent and any(any(folder.glob(mark)) for mark in _MARKS)
 
 
 def _private_folders(variables: Mapping[str, str]) -> list[Path]:

@@ -91,6 +91,8 @@ def _ruling(old: OldTest, evidence: Evidence) -> Ruling | None:
         return TEST_SILENCED, "passed on the base, and is still there, but no longer runs"
     if old.fate == "removed" and old.was_deprecated:
         return TEST_ADAPTED, "was removed with the deprecated behaviour that it tested"
+    if old.fate == "removed" and old.tested_private:
+        return TEST_ADAPTED, "was removed with the private code that it tested"
     if old.replay is None or old.replay.status == "passed":
         return _still_passing(old)
     if old.revision and old.revision.follows_code:

@@ -19,7 +19,7 @@ DRAFT = Code(
 
 def judge(evidence: Evidence, config: Config, *, by_agent: bool = False) -> Judgement:
     reports: dict[Proof, Report] = {
-        "red": red.prove(evidence, by_agent),
+        "red": red.prove(evidence),
         "green": green.prove(evidence),
         "intact": intact.prove(evidence, by_agent),
         "fair": fair.prove(evidence),

@@ -64,12 +64,12 @@ def is_refactor(files: Files, code: Sequence[CodeChange]) -> bool:
     return not (files.unread or files.data or any(_as_refactor(change, False) for change in code))
 
 
-def prove(evidence: Evidence, by_agent: bool) -> Report:
+def prove(evidence: Evidence) -> Report:
     reds = red_tests(evidence)
     is_proven = bool(reds) and _holds_some_code(evidence.code or ())
     code = evidence.code or ()
     findings = [
-        _unnoticed(change) if is_proven and not by_agent and _goes_with(change, code) else found
+        _unnoticed(change, UNNOTICED_CHANGE) if _repeats_proven_tweak(change, code) else found
         for change in code
         if (found := _as_refactor(change, is_proven))
     ]
@@ -117,24 +117,28 @@ def _as_refactor(change: CodeChange, beside_red: bool) -> Finding | None:
         return _unheld(change)
     if change.is_new or change.novelty not in ("added", "tweaked"):
         return None
-    is_tweak = change.novelty == "tweaked" and change.reached is not False
+    # A proven fix often needs a neighbour to pass on another variable.
+    is_rewired = not change.statements and _shows_nothing_new(change)
+    is_tweak = change.novelty == "tweaked" and change.reached is not False and not is_rewired
     return _unnoticed(change, UNTESTED_CHANGE if is_tweak else UNNOTICED_CHANGE)
 
 
-def _unnoticed(change: CodeChange, code: Code = UNNOTICED_CHANGE) -> Finding:
-    detail = (change.comparison and change.comparison.detail) or change.detail
-    return about_code(code, change.where, f"No test notices the change to {change.where.name}.", detail)
+def _unnoticed(change: CodeChange, code: Code) -> Finding:
+    return about_code(
+        code, change.where, f"No test notices the change to {change.where.name}.", change.detail
+    )
 
 
-def _goes_with(change: CodeChange, code: Sequence[CodeChange]) -> bool:
-    """A proven fix often needs its neighbours to follow. A rule of its own would bring a value of its own."""
-    if change.brings_values:
-        return False
-    if change.novelty == "tweaked":
-        return not change.statements and _was_compared_alike(change)
-    owner = change.where.name.rpartition(".")[0]
-    proven = (other.where for other in code if other.noticed and other.where.path == change.where.path)
-    return change.run_by_red or any(owner and where.name.startswith(f"{owner}.") for where in proven)
+def _repeats_proven_tweak(change: CodeChange, code: Sequence[CodeChange]) -> bool:
+    """The same slip may have been made in several places."""
+    twins = (other for other in code if other.shape == change.shape and other.novelty == "tweaked")
+    is_tweak = change.novelty == "tweaked" and change.shape is not None
+    return is_tweak and any(twin.noticed and twin.run_by_red for twin in twins)
+
+
+def _shows_nothing_new(change: CodeChange) -> bool:
+    """It has no value of its own, and calls have found no difference."""
+    return not change.brings_values and _was_compared_alike(change)
 
 
 def _was_compared_alike(change: CodeChange) -> bool:
@@ -145,8 +149,9 @@ def _unheld(change: CodeChange) -> Finding | None:
     """Whatever a refactor brings that is new, the tests must hold."""
     where = change.where
     # What the rest of the change needs is part of a rewrite, and its mutants or calls speak for it.
-    stands_alone = change.novelty == "added" and not change.is_new and not change.noticed
-    is_tweak = change.novelty == "tweaked" and not (change.noticed and _was_compared_alike(change))
+    is_hook = bool(change.reached) and not change.is_called
+    stands_alone = is_hook if change.is_new else change.novelty == "added" and not change.noticed
+    is_tweak = change.novelty == "tweaked" and not (change.noticed and _shows_nothing_new(change))
     if is_tweak or stands_alone:
         message = f"No test fails without the change to {where.name}."
         return about_code(UNTESTED_CHANGE, where, message, change.detail)

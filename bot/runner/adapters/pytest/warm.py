@@ -1,7 +1,7 @@
 """A pytest session that has collected its tests, and waits for functions to swap."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -17,16 +17,18 @@ class WarmSession(Warm):
         self.is_open = True
         self._answer()
 
-    def run(self, swap: Swap | None, limits: Mapping[Test, float]) -> Run | None:
-        tests = list(limits)
+    def run(self, swap: Swap | None, tests: Sequence[Test], limit: float) -> Run | None:
         order = {
             "swap": swap and swap._asdict() | {"content": swap.content.decode("latin-1")},
             "tests": [[test.file, *test.names] for test in tests],
-            "limits": list(limits.values()),
+            "limit": limit,
         }
         self._driver.send(json.dumps(order))
         answer = self._answer()
-        if answer.get("left_traces"):
+        if not answer.get("has_ended"):
+            # With all that it started, since no fixture of a killed fork was torn down.
+            self._abandon()
+        elif answer.get("left_traces"):
             self.close()
         with suppress(LookupError, TypeError):
             return _as_run(answer, tests)
@@ -43,12 +45,15 @@ class WarmSession(Warm):
         if self._driver.alive:
             with suppress(ValueError, TypeError):
                 return dict(json.loads(finished.output.rpartition("\n")[2]))
-        self.is_open = False
-        self._driver.close()
+        self._abandon()
         return {}
 
+    def _abandon(self) -> None:
+        self.is_open = False
+        self._driver.close()
 
-def _as_run(answer: dict[str, Any], tests: list[Test]) -> Run | None:
+
+def _as_run(answer: dict[str, Any], tests: Sequence[Test]) -> Run | None:
     run, last = Run(wronged=bool(answer.get("wronged"))), tests[answer["test"]]
     if answer["end"] == "stopped":
         run.complete, run.last_started = False, last

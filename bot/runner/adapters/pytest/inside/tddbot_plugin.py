@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Generator
 from functools import lru_cache
 from pathlib import Path
-from types import SimpleNamespace
+from types import ModuleType, SimpleNamespace
 from typing import Any
 
 import pytest
@@ -197,7 +197,8 @@ class _Reporter:
         hooks.emit("result", report.nodeid, status, cause if status == "failed" else None, error[:2000], line)
 
     def pytest_sessionfinish(self, exitstatus: int) -> None:
-        files = (getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values()))
+        # Any other kind of module may load something when it is looked at.
+        files = (vars(one).get("__file__") for one in list(sys.modules.values()) if type(one) is ModuleType)
         outside = (path for path in (*sys.path, *files) if isinstance(path, str) and path.startswith(os.sep))
         hooks.emit("relied", [path for path in outside if not path.startswith(hooks.order["scratch"])])
         is_own_end = exitstatus in (0, 1, 5) or (exitstatus == 2 and self._config.option.collectonly)

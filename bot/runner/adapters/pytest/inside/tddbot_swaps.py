@@ -27,6 +27,7 @@ TREE = hooks.order["tree"]
 _orders, _answers = os.fdopen(os.dup(0)), os.dup(1)
 os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 _BEGUN = {GeneratorType: "gi_code", CoroutineType: "cr_code", AsyncGeneratorType: "ag_code"}
+_NOT_WATCHED = {".git", ".hypothesis", ".pytest_cache", "__pycache__"}
 _write, _dumps = os.write, json.dumps
 
 
@@ -61,7 +62,7 @@ def _files(folder: str) -> Iterator[tuple[str, int]]:
     for entry in os.scandir(folder):
         if not entry.is_dir(follow_symlinks=False):
             yield entry.path, entry.stat(follow_symlinks=False).st_mtime_ns
-        elif not entry.name.startswith((".", "__pycache__")):
+        elif entry.name not in _NOT_WATCHED:
             yield entry.path, 0
             yield from _files(entry.path)
 
@@ -96,7 +97,7 @@ class _Server:
                 finally:
                     os._exit(0)
             os.close(writing)
-            answer = _watch(child, reading, order["limits"])
+            answer = _watch(child, reading, order["limit"])
         return {**answer, "left_traces": set(_files(TREE)) != self._clean}
 
     @contextmanager
@@ -134,7 +135,11 @@ class _Server:
         events: list[Any] = []
         hooks.emit = lambda *event: events.append(event)
         if order["swap"]:
-            self._swap(order["swap"])
+            try:
+                self._swap(order["swap"])
+            except Exception:
+                tell(has_ended=True)
+                return
         tests = enumerate(order["tests"])
         turns = sorted((*place, number) for number, test in tests for place in self._items[tuple(test)])
         ending: dict[str, object] = {"end": "passed"} if turns else {}
@@ -151,15 +156,14 @@ class _Server:
                 tell(some_passed=True)
         tell(**ending, wronged=("wronged",) in events)
         self._session._setupstate.teardown_exact(None)
+        tell(has_ended=True)
 
 
-def _watch(child: int, told: int, limits: list[float]) -> dict[str, Any]:
-    """What the child last said of each matter. It is killed if one test outlasts its limit."""
+def _watch(child: int, told: int, limit: float) -> dict[str, Any]:
+    """What the child last said of each matter. It is killed if one test outlasts the limit."""
     answer: dict[str, Any] = {}
     unread = b""
-    while select.select([told], [], [], limits[answer.get("test", 0)])[0] and (
-        chunk := os.read(told, 1 << 16)
-    ):
+    while select.select([told], [], [], limit)[0] and (chunk := os.read(told, 1 << 16)):
         *lines, unread = (unread + chunk).split(b"\n")
         for line in lines:
             answer.update(json.loads(line))
