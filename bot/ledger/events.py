@@ -1,15 +1,22 @@
 """Each unit's events: appended, never changed, and chained by their hashes."""
 
 import hashlib
+import pkgutil
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib import import_module
 
 from sqlalchemy import Connection, bindparam, func, insert, select
 from sqlalchemy.exc import IntegrityError
 
+from bot import rules
 from bot.ledger.tables import events
 from bot.rules.records import Entry, Event, load
 from bot.rules.units import Unit
+
+# An event is loaded by its class's name, and any module of the rules may declare one.
+for _module in pkgutil.walk_packages(rules.__path__, f"{rules.__name__}."):
+    import_module(_module.name)
 
 _AFTER = (
     select(events)

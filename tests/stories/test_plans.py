@@ -95,7 +95,7 @@ def test_a_skip_is_put_to_a_person_when_the_plan_is_done(repo):
     pull = planned(repo, plan_of(NET, VAT))
     assert "Add a reason" in say(pull, "alice", "/tdd cycle skip")
     say(pull, "alice", "/tdd cycle skip --reason “Finance said no”")
-    assert (step_of(pull.gate()), questions_of(pull)) == ((2, "AWAITING_TEST", "write_test"), [])
+    assert (step_of(judge(pull).gate()), questions_of(pull)) == ((2, "AWAITING_TEST", "write_test"), [])
 
     assert pushed(pull, RED | GREEN) == (2, "CLOSED", "blocked")
     assert "Cycle 1 was skipped: Finance said no" in questions_of(pull)[0]

@@ -16,7 +16,7 @@ from tests.standin.checks import CheckRun
 from tests.standin.shapes import stable_id
 from tests.stories.jobs import edit, judged, play, say, settings, settled
 from tests.stories.plan import TEST_VAT
-from tests.stories.test_plans import NET, VAT, plan_of, planned
+from tests.stories.test_plans import NET, VAT, judge, plan_of, planned
 
 
 def git(*arguments):
@@ -112,7 +112,7 @@ def test_a_command_is_waited_for_and_then_counts_in_a_local_check(repo, read, ca
     pull.comment("alice", "/tdd skip Not now")
     assert (read(pull), local()) == ((1, "await_baseline"), ("resolve_blocker", "no_envelope"))
     repo.webhooks.release()
-    settled(repo)
+    judge(pull)
     assert (read(pull), read.last["run"]["cycle"]) == ((1, "write_test"), 2)
 
     Path("tests/test_vat.py").write_text(TEST_VAT)
