@@ -9,9 +9,9 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter, validators
 
+from bot.cli.commands import AsJson, Flag
 from bot.cli.history import judge_history, show_history, tally
 from bot.cli.local import LocalReferee
-from bot.cli.main import AsJson, Flag
 from bot.cli.planned import Planned
 from bot.cli.terminal import progress_on_stderr, show, show_cycles
 from bot.rules.findings import CannotJudge, UsageError

@@ -12,8 +12,8 @@ from sqlalchemy import Engine
 from sqlalchemy.exc import SQLAlchemyError
 
 from bot.cli.checkout import clone_root, origin, read_up_to
+from bot.cli.commands import AsJson, Flag, stopping
 from bot.cli.hosts import Address, address, token_for
-from bot.cli.main import AsJson, Flag, stopping
 from bot.cli.store import NoLedger, existing_database
 from bot.cli.terminal import console, plain
 from bot.github import diagnosis

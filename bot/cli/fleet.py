@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 
-from bot.cli.main import AsJson, stopping
+from bot.cli.commands import AsJson, stopping
 from bot.cli.store import existing_database, explained, names_of, unit_named
 from bot.cli.terminal import plain
 from bot.ledger import overview

@@ -10,8 +10,8 @@ from cyclopts import Parameter, validators
 from bot.cli.agents_file import AGENTS_PATH, with_section
 from bot.cli.asking import agrees, ask
 from bot.cli.checkout import clone_root, local_config, origin
+from bot.cli.commands import Flag, stopping
 from bot.cli.hosts import is_enterprise_server
-from bot.cli.main import Flag, stopping
 from bot.cli.projects import offer_projects
 from bot.cli.published import own_action
 from bot.cli.workflow import (

@@ -9,7 +9,7 @@ from pathlib import Path
 from cyclopts import App
 from sqlalchemy import URL, Connection, make_url
 
-from bot.cli.main import Flag, stopping
+from bot.cli.commands import Flag, stopping
 from bot.cli.store import existing_database, explained
 from bot.ledger import directory, upkeep
 from bot.ledger.database import connect, migrate

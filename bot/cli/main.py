@@ -1,42 +1,35 @@
-"""The entry point. Commands load when they are called, so that each pays only for its own imports."""
+"""The entry point. It imports nothing that `tddbot --help` can do without."""
 
+import gc
 import sys
-from collections.abc import Callable
-from typing import Annotated, NoReturn
-
-from cyclopts import App, CycloptsError, Parameter
 
 USAGE_ERROR = 2
-Flag = Annotated[bool, Parameter(negative=())]
-AsJson = Annotated[bool, Parameter(name="--json", negative=())]
-
-app = App(name="tddbot", help="Prove that a change's tests failed before it, pass after it, and are intact.")
-app.command("bot.cli.check:check", name="check", help="Judge this clone's changes against a base.")
-app.command("bot.cli.init:init", name="init", help="Write the workflow that judges pull requests.")
-app.command("bot.cli.plan:plan", name="plan", help="Work with plan files.")
-app.command("bot.cli.status:status", name="status", help="Show the App's verdict on a pull request.")
-app.command("bot.cli.models:app", name="models", help="List the models that can write and judge probes.")
-app.command("bot.cli.probes:app", name="probes", help="Add, list and show blind probes, on the server.")
-app.command("bot.cli.fleet:fleet", name="fleet", help="List the open pull requests, on the server.")
-app.command("bot.cli.fleet:log", name="log", help="Show a pull request's ledger, on the server.")
-app.command("bot.cli.metrics:metrics", name="metrics", help="Sum up findings, canary and spend, on the server.")
-app.command("bot.cli.ledger:app", name="ledger", help="Verify, export, copy and purge the server's database.")
-app.command("bot.cli.doctor:doctor", name="doctor", help="Check the set-up, and give each fault's fix.")
-app.command("bot.cli.serve:serve", name="serve", help="Run the GitHub App.")
-
-
-def stopping(command: str) -> Callable[[str], NoReturn]:
-    """How that command refuses what it cannot do."""
-
-    def stop(message: str) -> NoReturn:
-        print(f"tddbot {command}: {message}", file=sys.stderr)
-        sys.exit(USAGE_ERROR)
-
-    return stop
+PURPOSE = "Prove that a change's tests failed before it, pass after it, and are intact."
+COMMANDS = {
+    "check": ("check:check", "Judge this clone's changes against a base."),
+    "init": ("init:init", "Write the workflow that judges pull requests."),
+    "plan": ("plan:plan", "Work with plan files."),
+    "status": ("status:status", "Show the App's verdict on a pull request."),
+    "doctor": ("doctor:doctor", "Check the set-up, and give each fault's fix."),
+    "models": ("models:app", "List the models that can write and judge probes."),
+    "serve": ("serve:serve", "Run the GitHub App."),
+    "fleet": ("fleet:fleet", "List open pull requests and roadmaps, on the server."),
+    "log": ("fleet:log", "Show a ledger as a timeline, on the server."),
+    "metrics": ("metrics:metrics", "Sum up findings, canary and spend, on the server."),
+    "probes": ("probes:app", "Add, list and show blind probes, on the server."),
+    "ledger": ("ledger:app", "Verify, export, copy and purge the server's database."),
+}
+"""Where each one is in this package, and what it does."""
 
 
 def main() -> None:
-    try:
-        app(exit_on_error=False)
-    except CycloptsError:
-        sys.exit(USAGE_ERROR)
+    if sys.argv[1:] in ([], ["--help"], ["-h"]):
+        print(f"Usage: tddbot COMMAND\n\n{PURPOSE}\n")
+        print(*(f"  {name:<9}{does}" for name, (_, does) in COMMANDS.items()), sep="\n")
+        print("\n`tddbot COMMAND --help` lists its options, and `tddbot --version` gives the version.")
+        return
+    # Start-up and large reports make many objects, and little garbage.
+    gc.set_threshold(100_000)
+    from bot.cli.commands import run
+
+    run()

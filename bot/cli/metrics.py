@@ -7,7 +7,7 @@ from typing import Annotated
 from cyclopts import Parameter, validators
 from pydantic import TypeAdapter
 
-from bot.cli.main import AsJson, stopping
+from bot.cli.commands import AsJson, stopping
 from bot.cli.store import existing_database, explained, names_of
 from bot.cli.terminal import plain
 from bot.ledger import overview

@@ -8,7 +8,7 @@ from typing import get_args
 from cyclopts import App
 from rich.table import Table
 
-from bot.cli.main import AsJson, stopping
+from bot.cli.commands import AsJson, stopping
 from bot.cli.store import NoLedger, existing_database
 from bot.cli.terminal import console
 from bot.ledger import events

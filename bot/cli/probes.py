@@ -8,7 +8,7 @@ from pathlib import Path
 from cyclopts import App
 
 from bot.cli.checkout import read_up_to
-from bot.cli.main import stopping
+from bot.cli.commands import stopping
 from bot.cli.store import NoLedger, explained, pull_named, require_ledger
 from bot.cli.terminal import plain
 from bot.ledger import vault

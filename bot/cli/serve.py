@@ -13,7 +13,7 @@ import uvicorn
 from cyclopts import Parameter, validators
 from sqlalchemy.exc import SQLAlchemyError
 
-from bot.cli.main import stopping
+from bot.cli.commands import stopping
 from bot.github.client import BadProxy
 from bot.llm.catalog import Catalog
 from bot.llm.settings import BadModelSettings
@@ -46,7 +46,7 @@ def serve(*, host: str = "127.0.0.1", port: Port = 3000) -> None:
     except OSError as error:
         _stop(f"cannot listen on {host}:{port} ({error.strerror}). Choose another --host or --port.")
     try:
-        models, limits, settings = Catalog.from_settings(), read_settings(Limits), _settings(listener, host)
+        limits, models, settings = read_settings(Limits), Catalog.from_settings(), _settings(listener, host)
     except (BadSettings, BadModelSettings) as error:
         _stop(f"some settings need mending, in the environment or .env. See docs/server.md.\n{error}")
     except OSError as error:

@@ -12,6 +12,7 @@ from typing import Annotated, Any
 from cyclopts import Parameter, validators
 
 from bot.cli.checkout import git
+from bot.cli.commands import Flag
 from bot.cli.status_text import show_status
 from bot.cli.terminal import plain
 from bot.cli.which_pull import find_pull
@@ -28,7 +29,6 @@ FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 1.0, 15.0
 POLL = "await_baseline"
 
 Envelope = dict[str, Any]
-Flag = Annotated[bool, Parameter(negative="")]
 
 
 def status(

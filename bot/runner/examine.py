@@ -1,7 +1,7 @@
 """Carrying out one order: the referee's evidence, and whatever else it asks for."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from bot.rules.evidence import Evidence, FailedGate
 from bot.rules.findings import CannotJudge
 from bot.rules.jobs import JobOrder, JobReport
 from bot.rules.plan.contract import Cycle
+from bot.rules.plan.evidence import PlanOrder
 from bot.rules.problems import BASE_BROKEN
 from bot.rules.referee.proofs.green import awaiting_code
 from bot.rules.referee.proofs.judge import judge
@@ -59,20 +60,27 @@ class _Unfinished:
         self._order, self.was_used = order, False
 
     def __call__(self, change: Change, source: Source) -> set[str] | None:
-        order = self._order
-        targets = (
-            target for cycle in _to_be_proven(order) for target in (*cycle.targets, *cycle.modifies_tests)
-        )
-        named = {
-            word for target in targets for word in re.findall(r"\w+", target.native.partition("[")[0])[-1:]
-        }
+        order, cycles = self._order, _to_be_proven(self._order)
+        declared = _last_words(target.native for cycle in cycles for target in cycle.targets)
         is_all_tests = change.changed("test") and not change.changed("source", "data")
-        is_unfinished = (
-            is_all_tests or _lacks_a_test(change, named) or (order.plan and _ends_in_tests(change))
+        if not (is_all_tests or _lacks_a_test(change, declared) or (cycles and _ends_in_tests(change))):
+            return None
+        files = affected_test_files(
+            change, source, _last_words(_every_target(order.plan)) if order.plan else ()
         )
-        files = affected_test_files(change, source, named) if is_unfinished else None
         self.was_used = files is not None
         return files
+
+
+def _last_words(ids: Iterable[str]) -> set[str]:
+    return {word for each in ids for word in re.findall(r"\w+", each.partition("[")[0])[-1:]}
+
+
+def _every_target(order: PlanOrder) -> Iterator[str]:
+    for cycle in order.plan.cycles:
+        steering = order.of(cycle.n)
+        yield from (target.native for target in (*cycle.targets, *cycle.modifies_tests, *steering.named))
+        yield from (name for aim in steering.adopted for name in aim.names[-1:])
 
 
 def _to_be_proven(order: JobOrder) -> list[Cycle]:

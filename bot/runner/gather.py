@@ -141,7 +141,7 @@ def _examine(trial: Trial, probes: Probes, files: Files, draft: bool, progress: 
 
 
 def _examine_code(trial: Trial, reach: Reach, new_tests: Mapping[Test, NewTest]) -> list[CodeChange]:
-    reds = _reds(new_tests)
+    reach.look_again(reds := _reds(new_tests))
     return compare(trial, reach, reds, Sensitivity(trial, reach, reds).examine())
 
 

@@ -150,3 +150,14 @@ def test_a_test_may_have_its_folder_in_its_title(tmp_path):
     )
 
     assert shop.check().stops == set()
+
+
+def test_a_fix_is_proven_though_an_earlier_test_cached_its_result(tmp_path):
+    source = "import functools\n\n\n@functools.cache\ndef vowels():\n    return {!r}\n"
+    test = "import text\n\n\ndef test_a():\n    assert 'a' in text.vowels()\n"
+    shop = Project(tmp_path, {"text.py": source.format("aeio"), "test_text.py": test})
+    proof = "\n\ndef test_u():\n    assert 'u' in text.vowels()\n"
+
+    assert (
+        shop.commit({"text.py": source.format("aeiou"), "test_text.py": test + proof}).check().stops == set()
+    )

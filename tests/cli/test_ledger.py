@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 from sqlalchemy import select
 
-from bot.cli.main import app as tddbot
+from bot.cli.commands import app as tddbot
 from bot.ledger import directory, events, inbox, notes, outbox, tables, vault
 from bot.ledger.database import open_database
 from bot.rules.effects import Dispatch

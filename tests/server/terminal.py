@@ -3,7 +3,7 @@
 import os
 import subprocess
 
-from bot.cli.main import app as tddbot
+from bot.cli.commands import app as tddbot
 from tests.standin.access import PersonalGrant
 
 

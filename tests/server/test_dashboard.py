@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 from sqlalchemy import delete, update
 
-from bot.cli.main import app as tddbot
+from bot.cli.commands import app as tddbot
 from bot.ledger.tables import events
 from bot.rules.config import CONFIG_PATH
 from bot.server.dashboard import pages

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from bot.cli.main import app as tddbot
+from bot.cli.commands import app as tddbot
 from bot.rules.records import Event
 from tests.stories.jobs import edit, play
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import pytest
 
-from bot.cli.main import app as tddbot
+from bot.cli.commands import app as tddbot
 from bot.rules.config import CONFIG_PATH
 from bot.rules.job_problems import INSTALL_FAILED
 from bot.rules.probes.jobs import JOB_PREFIX, ProbeOrder, ProbeReport, ProbeRuns

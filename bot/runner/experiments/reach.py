@@ -1,7 +1,7 @@
 """Which tests run which of the changed statements."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 
 from ast_grep_py import SgNode
@@ -40,6 +40,12 @@ class Reach:
         if any(self.unreached(edit) or not edit.fresh for edit in trial.source.edits if edit.statements):
             self._measure([test for test in apart if test in self._unmeasured])
             self._unmeasured = set()
+
+    def look_again(self, reds: Collection[Test]) -> None:
+        """In the suite, an earlier test may have run a function and left its result in a cache."""
+        edits = filter(self.is_run_only_by_tests, self._trial.source.edits)
+        if any(set(reds).isdisjoint(self.tests(edit)) for edit in edits):
+            self._measure(list(reds))
 
     def _measure(self, tests: list[Test]) -> None:
         if not (tests and self._probes.files):

@@ -34,6 +34,7 @@ def pull_request(
         author=(found.user or User()).login,
         default_branch=found.base.repo.default_branch,
         assignees=tuple(each.login for each in found.assignees or ()),
+        title=found.title,
         head_branch=found.head.ref,
         fork=found.fork,
         plan_named=plan_named_in(found.body or ""),

@@ -24,6 +24,7 @@ views: Any = importlib.import_module("tddbot_views")
 
 IMPORT_SECONDS = 20
 MAX_GAPS = 6
+MAX_BATCH_BYTES = 3_000_000
 _EXHAUSTED = ("MemoryError", "RecursionError")
 
 
@@ -131,9 +132,10 @@ def _serve(batch: list[dict[str, Any]], seconds: float, descriptor: int) -> None
                 names.load(file)
     except BaseException:
         batch = []
+    room = MAX_BATCH_BYTES
     for script in batch:
         guard.allow(seconds)
-        pipe.write(_line({"id": script["id"], **_play(script)}))
+        room -= pipe.write(_line({"id": script["id"], **(_play(script) if room > 0 else {"end": "skipped"})}))
         pipe.flush()
 
 
