@@ -4,6 +4,7 @@ script/bench cycle
 """
 
 import json
+import shutil
 import sys
 import tempfile
 from functools import partial
@@ -36,9 +37,8 @@ def peer(sample, commits):
 
 
 def ours(sample, commits):
-    costs = [
-        sample.check(commit, "--plan", "plan.md", "--retry", "--json", exits=(0, 1)) for commit in commits
-    ]
+    shutil.rmtree(sample.cache, ignore_errors=True)
+    costs = [sample.check(commit, "--plan", "plan.md", "--json", exits=(0, 1)) for commit in commits]
     verdicts = [json.loads(cost.output)["result"]["verdict"] for cost in costs]
     assert verdicts == ["unfinished"] * (len(commits) - 2) + ["pass"] * 2, verdicts
     print("tddbot's seconds for each commit:", *(f"{cost.seconds:.2g}" for cost in costs), flush=True)

@@ -57,6 +57,7 @@ def _seconds_per_value():
 class Sample:
     def __init__(self, folder, tests, seconds, *requirements):
         self.folder, self._files = Path(folder), max(1, tests // PER_FILE)
+        self.cache = self.folder.with_suffix(".cache")
         self.folder.mkdir()
         self.bin = environment_with(PYTEST, *requirements)
         self.env = {"PATH": f"{self.bin}:/usr/bin:/bin", "PYTHONDONTWRITEBYTECODE": ""}
@@ -112,7 +113,7 @@ class Sample:
         return timed(self.bin / "python", "-m", "pytest", "-q", cwd=self.folder, env=self.env)
 
     def check(self, head, *options, exits=(0,)):
-        env = self.env | {"XDG_CACHE_HOME": str(self.folder.with_suffix(".cache"))}
+        env = self.env | {"XDG_CACHE_HOME": str(self.cache)}
         return timed(TDDBOT, "check", "--head", head, *options, cwd=self.folder, env=env, exits=exits)
 
 

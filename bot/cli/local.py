@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 from bot.cli.terminal import RECALLED
 from bot.rules.config import CONFIG_PATH, Config, parse_config
@@ -52,15 +53,25 @@ class LocalReferee:
         order = JobOrder(
             pull=0, base=base, head=head, config=config, fork=False, draft=False, may_narrow=True, plan=plan
         )
-        cache = Cache(self.clone, order)
-        if not self.retry and (report := cache.recall()):
+        if not self.retry and (report := self._cache.recall(order)):
             progress(RECALLED)
             return report
         # A report from the cache need not wait for the runner to load.
         from bot.runner.examine import examination
 
-        report, relied_on = examination(
-            self.clone.repository, order, LocalHost(self.clone.installed()), progress
-        )
-        cache.keep(report, relied_on)
+        host = LocalHost(self.clone.installed())
+        report, relied_on = examination(self.clone.repository, self._briefed(order), host, progress)
+        self._cache.keep(order, report, relied_on)
         return report
+
+    def _briefed(self, order: JobOrder) -> JobOrder:
+        """With what the check of the commit before saw of a plan's cycles, as the App tells its jobs."""
+        if order.plan is None or self.retry or order.head == order.base:
+            return order
+        before = self._cache.recall(order.model_copy(update={"head": self.clone.commit(f"{order.head}^")}))
+        known = before.cycles.attempts if before and before.cycles else ()
+        return order.model_copy(update={"plan": order.plan.model_copy(update={"known": known})})
+
+    @cached_property
+    def _cache(self) -> Cache:
+        return Cache(self.clone)

@@ -41,50 +41,52 @@ class _Entry(Model):
 
 
 class Cache:
-    """The place of one order's report. Commits count by their trees, so a new message costs nothing."""
+    """Commits count by their trees, so a new message costs nothing."""
 
-    def __init__(self, clone: Clone, order: JobOrder) -> None:
-        listing = ("rev-list", "--topo-order", "--no-commit-header", "--format=%H %T %P")
-        history = clone.repository.text(*listing, f"{order.base}..{order.head}")
-        self._commits = [row.split()[0] for row in history.splitlines()]
-        nameless = dict(zip(self._commits, map(str, range(len(self._commits))), strict=True))
-        surroundings = list(islice(_surroundings(clone, order.head), MAX_STAMPS))
+    def __init__(self, clone: Clone) -> None:
+        self._repository = clone.repository
+        self._folder = Path(
+            os.environ.get("XDG_CACHE_HOME") or Path("~/.cache").expanduser(), "tddbot/evidence"
+        )
+        surroundings = list(islice(_surroundings(clone), MAX_STAMPS))
         self._is_usable = len(surroundings) < MAX_STAMPS
-        key = digest(
-            str(clone.folder),
-            _renamed(history + order.model_dump_json(), nameless),
-            _stamp(surroundings),
-            *_toolchains(clone, order.head),
-            *(f"{name}={value}" for name, value in sorted(os.environ.items()) if name not in _SHELL_STATE),
-        )
-        self._file = Path(
-            os.environ.get("XDG_CACHE_HOME") or Path("~/.cache").expanduser(), "tddbot/evidence", key
+        variables = (f"{name}={value}" for name, value in os.environ.items() if name not in _SHELL_STATE)
+        self._setting = digest(
+            str(clone.folder), _stamp(surroundings), *_toolchains(clone), *sorted(variables)
         )
 
-    def recall(self) -> JobReport | None:
+    def recall(self, order: JobOrder) -> JobReport | None:
+        file, commits = self._place(order)
         with suppress(OSError, ValidationError):
-            entry = _Entry.model_validate_json(self._file.read_bytes())
+            entry = _Entry.model_validate_json(file.read_bytes())
             if entry.stamp == _stamp(entry.relied_on):
-                names = dict(zip(entry.commits, self._commits, strict=True))
+                names = dict(zip(entry.commits, commits, strict=True))
                 return JobReport.model_validate_json(_renamed(entry.report, names))
         return None
 
-    def keep(self, report: JobReport, relied_on: Iterable[str]) -> None:
+    def keep(self, order: JobOrder, report: JobReport, relied_on: Iterable[str]) -> None:
         """A cache that cannot be written costs only time."""
-        folder, paths = self._file.parent, sorted(relied_on)
+        (file, commits), paths = self._place(order), sorted(relied_on)
         with suppress(OSError, ValueError):
-            self._file.unlink(missing_ok=True)
+            file.unlink(missing_ok=True)
             if self._is_usable and isinstance(report.outcome, Evidence) and not report.outcome.interruption:
                 entry = _Entry(
-                    report=report.model_dump_json(),
-                    commits=self._commits,
-                    relied_on=paths,
-                    stamp=_stamp(paths),
+                    report=report.model_dump_json(), commits=commits, relied_on=paths, stamp=_stamp(paths)
                 )
-                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-                self._file.write_text(entry.model_dump_json(), encoding="utf-8")
-                for old in sorted(folder.iterdir(), key=os.path.getmtime)[:-MAX_ENTRIES]:
+                self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+                file.write_text(entry.model_dump_json(), encoding="utf-8")
+                for old in sorted(self._folder.iterdir(), key=os.path.getmtime)[:-MAX_ENTRIES]:
                     old.unlink()
+
+    def _place(self, order: JobOrder) -> tuple[Path, list[str]]:
+        """The file for an order's report, and the commits that it may name."""
+        listing = ("rev-list", "--topo-order", "--no-commit-header", "--format=%H %T %P")
+        history = self._repository.text(*listing, f"{order.base}..{order.head}")
+        commits = [row.split()[0] for row in history.splitlines()]
+        nameless = {commit: str(number) for number, commit in enumerate(commits)}
+        return self._folder / digest(
+            self._setting, _renamed(history + order.model_dump_json(), nameless)
+        ), commits
 
 
 def _renamed(text: str, commits: dict[str, str]) -> str:
@@ -100,20 +102,23 @@ def _stamp(paths: Iterable[str | Path]) -> str:
     return digest(*stamps)
 
 
-def _toolchains(clone: Clone, head: str) -> Iterator[str]:
+def _toolchains(clone: Clone) -> Iterator[str]:
     """A version manager can put another one behind the same program."""
-    suffixes = {path.rpartition(".")[2] for path in clone.repository.files(head)}
+    suffixes = {path.rpartition(".")[2] for path in clone.repository.files(clone.commit("HEAD"))}
     for argv in (argv for kinds, argv in _VERSIONS.items() if suffixes.intersection(kinds)):
         yield process.run(Launch(argv, clone.folder, os.environ), _VERSION_SECONDS).output
 
 
-def _surroundings(clone: Clone, head: str) -> Iterator[Path]:
-    """tddbot itself, the folders of programs, and what the checkout holds beside the commit."""
+def _surroundings(clone: Clone) -> Iterator[Path]:
+    """tddbot itself, the folders of programs, and what the checkout holds for the tests that git does not."""
     own = Path(bot.__file__).parent
     for part in ("rules", "runner"):
         yield from _files(own / part)
     yield from map(Path, os.get_exec_path())
-    for path in sorted({*clone.repository.untracked(clone.folder, head), *clone.installed().untracked}):
+    # An environment counts even if nothing ignores it.
+    untracked = clone.repository.untracked(clone.folder, clone.commit("HEAD"))
+    environments = (path for path in untracked if is_not_needed(clone.folder / path))
+    for path in sorted({*environments, *clone.installed().untracked}):
         yield from _files(clone.folder / path)
 
 

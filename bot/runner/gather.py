@@ -79,17 +79,16 @@ def gathering(
     probes = Probes(source.edits)
     reached = affected(change)
     running = [suite for suite in suites if suite in reached or suite.owner in projects]
-    with leases(running), closing(Lab(change, running, host)) as lab:
+    only = changed_test_files(change) if draft else narrowing(change, source) if narrowing else None
+    on_base = None if only is None else only | {*change.paths}
+    with leases(running), closing(Lab(change, running, host, _as_tests(change, on_base))) as lab:
         gates = Gates(change, running, lab.head.tree, {})
         gates.require_health()
-        only = changed_test_files(change) if draft else narrowing(change, source) if narrowing else None
         progress("Running the whole suite on the head" if only is None else "Running the affected tests")
         at_load = all(adapter.probes_on_load for adapter in lab.head.adapters.values())
-        suite = lab.run_suite(
-            probes.files if at_load else {}, None if only is None else _as_tests(change, only)
-        )
+        suite = lab.run_suite(probes.files if at_load else {}, _as_tests(change, only))
         _require_an_end(suite, lab)
-        listing = list_base(change, lab, suite, None if only is None else only | {*change.paths})
+        listing = list_base(change, lab, suite, on_base)
         if not suite.results and not listing.results and only is None:
             problem = NO_TESTS if suite.complete else RUNNER_CRASHED
             raise CannotJudge(problem.finding("The test runner found no tests.", detail=suite.output[-2000:]))
@@ -153,7 +152,9 @@ def _reds(new_tests: Mapping[Test, NewTest]) -> dict[Test, Cause | None]:
     }
 
 
-def _as_tests(change: Change, paths: set[str]) -> list[Test]:
+def _as_tests(change: Change, paths: set[str] | None) -> list[Test] | None:
+    if paths is None:
+        return None
     return [Test(suite.name, path) for path in sorted(paths) for suite in owners(path, change.suites)]
 
 

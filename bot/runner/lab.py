@@ -54,10 +54,10 @@ class Bench:
                     run.merge(adapter.suite.own(part).respelled(self._place, _PLACE))
         return run
 
-    def collect(self, timeout: float) -> dict[str, Run | None]:
+    def collect(self, request: Request) -> dict[str, Run | None]:
         """By suite, and None where the runner cannot list its tests."""
         self.tree.switch({})
-        listed = ((adapter.suite, adapter.collect(timeout)) for adapter in self.adapters.values())
+        listed = ((adapter.suite, adapter.collect(request)) for adapter in self.adapters.values())
         return {suite.name: run and suite.own(run).respelled(self._place, _PLACE) for suite, run in listed}
 
     def run_each(self, overlay: Overlay, tests: Collection[Test], timeout: float) -> Run:
@@ -94,7 +94,10 @@ def _has_run(results: Collection[Result]) -> bool:
 
 
 class Lab:
-    def __init__(self, change: Change, suites: list[Suite], host: Host) -> None:
+    def __init__(
+        self, change: Change, suites: list[Suite], host: Host, listed: Collection[Test] | None
+    ) -> None:
+        """`listed` are the files whose tests on the base matter, or None for all."""
         self._limit = change.config.bot.timeout
         self._benches: list[Bench] = []
         self._background = ThreadPoolExecutor(1)
@@ -106,7 +109,7 @@ class Lab:
 
         self.head = open_bench("head")
         self._base = self._background.submit(open_bench, "base")
-        self.base_listings = self._background.submit(lambda: self.base.collect(self._limit))
+        self.base_listings = self._background.submit(lambda: self.base.collect(Request(self._limit, listed)))
         """Made while the head's suite runs."""
 
     @property

@@ -1,5 +1,8 @@
 """What `tddbot check` does not run twice, or does not run at all, and that no verdict is the worse for it."""
 
+import subprocess
+import sys
+
 import pytest
 
 from tests.cli.project import DISCOUNT, DISCOUNT_TEST, PRICES, Project
@@ -186,3 +189,14 @@ def test_a_mutant_that_loops_is_caught(tmp_path):
 
     assert checked.verdict == "pass"
     assert "mutant_survived" not in checked.findings
+
+
+def test_compiled_tests_are_borrowed_only_for_the_same_text(tmp_path):
+    shop = Project(tmp_path, PRICES).commit({**DISCOUNT, ".gitignore": "__pycache__\n.pytest_cache\n"})
+    subprocess.run([sys.executable, "-m", "pytest"], cwd=tmp_path, env={}, check=True, capture_output=True)
+    shop.commit({"shop/prices.py": "def with_tax(cents):\n    return cents\n"})
+    assert shop.check().findings["regression"]["line"] == 5
+
+    shop.commit({**PRICES, "tests/test_discounts.py": DISCOUNT_TEST.replace("125", "126")})
+    shop.git("switch", "--quiet", "--detach", "pr~2")
+    assert shop.check("--head", "pr").stops == {"new_test_fails"}

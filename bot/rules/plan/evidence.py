@@ -111,6 +111,10 @@ class PlanEvidence(Model):
     outside: tuple[str, ...] = ()
     """Changed files that belong to none of the plan's projects."""
 
+    @property
+    def attempts(self) -> tuple[Attempt, ...]:
+        return tuple(attempt for cycle in self.cycles for attempt in cycle.attempts)
+
 
 class Frozen(Model):
     commit: Sha

@@ -107,8 +107,7 @@ class Planning:
             return None
         # Judging a head again is a retry, which believes nothing from before.
         seen = run.seen.evidence if run.seen and run.seen_head != self.head else PlanEvidence()
-        known = tuple(attempt for cycle in seen.cycles for attempt in cycle.attempts)
-        return PlanOrder(plan=run.plan, steering=run.steering, known=known, retracted=self.retracted)
+        return PlanOrder(plan=run.plan, steering=run.steering, known=seen.attempts, retracted=self.retracted)
 
     def apply(self, entry: Entry) -> None:
         self._follow_the_referee(entry.event)

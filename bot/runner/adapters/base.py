@@ -245,8 +245,8 @@ class Adapter(ABC):
     def run(self, request: Request) -> Run:
         """Raises CannotJudge only if the runner is not installed. A crash gives an incomplete run."""
 
-    def collect(self, timeout: float) -> Run | None:
-        """Every test, as listed, if the runner can tell without running them."""
+    def collect(self, request: Request) -> Run | None:
+        """At least the tests asked for, as listed, if the runner can tell without running them."""
         return None
 
     def warm_up(self, tests: Collection[Test], timeout: float) -> Warm | None:

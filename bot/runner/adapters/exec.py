@@ -13,7 +13,7 @@ NAMES = ("script",)
 class Exec(Adapter):
     runs_probes = True
 
-    def collect(self, timeout: float) -> Run:
+    def collect(self, request: Request) -> Run:
         return Run(results={test: {"": Result("listed")} for test in self._scripts()})
 
     def run(self, request: Request) -> Run:

@@ -16,12 +16,15 @@ def list_base(change: Change, lab: Lab, head: Run, only: set[str] | None) -> Run
     listing = Run()
     for suite, listed in lab.base_listings.result().items():
         listing.merge(listed or _infer(change, lab, head, suite, only))
+    if only is not None:
+        # A few files cannot show that the base is broken.
+        return replace(
+            listing, results={test: one for test, one in listing.results.items() if test.file in only}
+        )
     broken = [found for test in listing.results if not test.names and (found := listing.failure(test))]
     if (broken or not listing.complete) and not any(test.names for test in listing.results):
         detail = broken[0].message if broken else listing.output[-2000:]
         raise CannotJudge(BASE_BROKEN.finding("On the base, no test can be loaded.", detail=detail))
-    if only is not None:
-        listing.results = {test: found for test, found in listing.results.items() if test.file in only}
     return listing
 
 

@@ -22,6 +22,8 @@ class Faults:
         self._warm: Warm | None = None
         self._held: set[Test] = set()
         self._cold_suites: set[str] = set()
+        self._catchers: set[tuple[Test, ...]] = set()
+        """The tests that ran up to each one that has failed in a fork."""
 
     def can_swap(self, edit: Edit) -> bool:
         return self._reach.is_run_only_by_tests(edit)
@@ -33,19 +35,24 @@ class Faults:
         run = self._swapped(swap, tests) if swap else None
         return run or self._trial.lab.try_fault({module.path: module.edited(splices)}, tests)
 
+    def were_fair(self) -> bool:
+        """Forks share whatever was set up before them, so tests may have come to fail without any fault.
+
+        If so, what was seen since the last call is worth nothing, and from now on each fault has its own run.
+        """
+        catchers, self._catchers = self._catchers, set()
+        controls = ((self._in_warm(None, list(tests)), tests[-1]) for tests in catchers)
+        unfair = {last.suite for run, last in controls if not (run and run.passed(last))}
+        self._cold_suites |= unfair
+        return not unfair
+
     def _swapped(self, swap: Swap, tests: list[Test]) -> Run | None:
         if sum(self._trial.suite.seconds.get(test, 0) for test in tests) > MAX_SWAPPED_SECONDS:
             return None
         run = self._in_warm(swap, tests)
-        culprit = (run.last_started or next(filter(run.failure, tests), None)) if run else None
-        if culprit is None:
-            return run
-        # Forks share whatever was set up before them, so these tests might now fail without any fault.
-        control = self._in_warm(None, tests[: tests.index(culprit) + 1])
-        if control and control.passed(culprit):
-            return run
-        self._cold_suites.add(culprit.suite)
-        return None
+        if run and (culprit := run.last_started or next(filter(run.failure, tests), None)):
+            self._catchers.add(tuple(tests[: tests.index(culprit) + 1]))
+        return run
 
     def _in_warm(self, swap: Swap | None, tests: list[Test]) -> Run | None:
         suite, lab = tests[0].suite, self._trial.lab

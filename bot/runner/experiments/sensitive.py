@@ -42,9 +42,14 @@ class Sensitivity:
         edits = sorted(self._trial.source.edits, key=lambda edit: edit.new.name not in self._asked)
         # Any other run ends the warm process, so those that can use it come together.
         found = {
-            edit: self._examine(edit) for edit in sorted(edits, key=lambda e: not self._faults.can_swap(e))
+            edit: self._examine_fairly(edit)
+            for edit in sorted(edits, key=lambda e: not self._faults.can_swap(e))
         }
         return {edit: found[edit] for edit in edits}
+
+    def _examine_fairly(self, edit: Edit) -> CodeChange:
+        found = self._examine(edit)
+        return found if self._faults.were_fair() else self._examine_fairly(edit)
 
     def _examine(self, edit: Edit) -> CodeChange:
         reach = self._reach

@@ -91,14 +91,14 @@ class Cargo(CompiledAdapter):
         run.reached |= {probe: set() for probe in unknown}
         return run
 
-    def collect(self, timeout: float) -> Run:
-        attempt = Attempt()
+    def collect(self, request: Request) -> Run:
+        attempt, timeout = Attempt(), request.timeout
         if workspace := self._workspace(timeout, attempt):
             self._test(workspace, None, [], ["--list"], time.monotonic() + timeout, attempt)
         return attempt.run
 
     def build(self, path: str, timeout: float) -> None:
-        self.collect(timeout)
+        self.collect(Request(timeout))
 
     def attempt(self, request: Request) -> Attempt:
         attempt, deadline = Attempt(), time.monotonic() + request.timeout

@@ -19,6 +19,7 @@ from bot.runner import process
 from bot.runner.adapters.base import Adapter, Request, Run, Test, Warm, read_rows
 from bot.runner.adapters.pytest.report import read_run
 from bot.runner.adapters.pytest.warm import WarmSession
+from bot.runner.host import LocalHost
 from bot.runner.process import Finished, Process
 
 INSIDE = Path(__file__).parent / "inside"
@@ -71,8 +72,8 @@ class Pytest(Adapter):
     def run(self, request: Request) -> Run:
         return self._run(request, ["--maxfail=1"] if request.fail_fast else [])
 
-    def collect(self, timeout: float) -> Run:
-        return self._run(Request(timeout), ["--collect-only", "-qq"], self.suite.project.collect_command)
+    def collect(self, request: Request) -> Run:
+        return self._run(request, ["--collect-only", "-qq"], self.suite.project.collect_command)
 
     def warm_up(self, tests: Collection[Test], timeout: float) -> Warm | None:
         if self.suite.project.test_command:
@@ -124,6 +125,8 @@ class Pytest(Adapter):
             },
             "disguised": request.disguised,
             "done": _ended(folder),
+            # In a job, what is installed was made by the pull request's own code.
+            "borrows_bytecode": isinstance(self.tree.host, LocalHost),
             "scratch": str(self.tree.scratch),
         }
         (folder / "order.json").write_text(json.dumps(self._layout | order))

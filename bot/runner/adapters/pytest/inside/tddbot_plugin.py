@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import _imp
 import importlib
 import os
 import re
 import sys
 import tempfile
 from collections.abc import Generator
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
@@ -49,7 +51,30 @@ def _capture_to_named_files() -> None:
     vars(capture)["TemporaryFile"] = named_file
 
 
+def _borrow_bytecode() -> None:
+    """Rewriting assertions can take longer than the tests do, and the user's own runs have done it."""
+    from _pytest.assertion import rewrite
+
+    read_own = rewrite._read_pyc
+
+    def read(source: Path, pyc: Path, *more: Any) -> Any:
+        twin, twin_pyc = (Path(hooks.order["checkout"], _relative(path)) for path in (source, pyc))
+        code = read_own(source, pyc, *more)
+        with suppress(OSError):
+            if (
+                not code
+                and twin.read_bytes() == source.read_bytes()
+                and (code := read_own(twin, twin_pyc, *more))
+            ):
+                vars(_imp)["_fix_co_filename"](code, str(source))
+        return code
+
+    vars(rewrite)["_read_pyc"] = read
+
+
 _capture_to_named_files()
+if hooks.order["borrows_bytecode"]:
+    _borrow_bytecode()
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)

@@ -39,7 +39,7 @@ def pytest_runtestloop(session: Any) -> bool:
         for line in iter(_orders.readline, ""):
             if not (order := json.loads(line)):
                 break
-            _answer(server.carry_out(order))
+            server.carry_out(order)
     else:
         _answer(None)
     return True
@@ -88,7 +88,7 @@ class _Server:
         self._clean = set(_files(TREE))
         gc.freeze()
 
-    def carry_out(self, order: dict[str, Any]) -> dict[str, Any]:
+    def carry_out(self, order: dict[str, Any]) -> None:
         with self._on_disk(order["swap"]):
             reading, writing = os.pipe()
             if not (child := os.fork()):
@@ -98,7 +98,9 @@ class _Server:
                     os._exit(0)
             os.close(writing)
             answer = _watch(child, reading, order["limit"])
-        return {**answer, "left_traces": set(_files(TREE)) != self._clean}
+        _answer({**answer, "left_traces": set(_files(TREE)) != self._clean})
+        # Only now, since it takes a while to give up its memory.
+        os.waitpid(child, 0)
 
     @contextmanager
     def _on_disk(self, swap: dict[str, Any] | None) -> Iterator[None]:
@@ -163,11 +165,12 @@ def _watch(child: int, told: int, limit: float) -> dict[str, Any]:
     """What the child last said of each matter. It is killed if one test outlasts the limit."""
     answer: dict[str, Any] = {}
     unread = b""
-    while select.select([told], [], [], limit)[0] and (chunk := os.read(told, 1 << 16)):
+    while "has_ended" not in answer and select.select([told], [], [], limit)[0]:
+        if not (chunk := os.read(told, 1 << 16)):
+            break
         *lines, unread = (unread + chunk).split(b"\n")
         for line in lines:
             answer.update(json.loads(line))
     os.kill(child, signal.SIGKILL)
-    os.waitpid(child, 0)
     os.close(told)
     return answer
