@@ -45,7 +45,10 @@ class _Pull(TypedDict, total=False):
 
 
 _PARTS, _ANY_PART = Decoder(dict[str, Raw]), Decoder()
-_BULKY_PARTS: dict[str, Decoder[Any]] = {"repository": Decoder(_Repository), "pull_request": Decoder(_Pull)}
+_BULKY_PARTS: dict[str, Decoder[Any]] = {
+    "repository": Decoder(_Repository | None),
+    "pull_request": Decoder(_Pull | None),
+}
 """These are nine tenths of a payload. Only the fields named above are decoded."""
 
 
@@ -99,7 +102,7 @@ def read(delivery: Delivery) -> News:
             Mail(each.unit, each.signal, each.key or delivery.guid)
             for each in (reader(delivery) if reader else ())
         ]
-        if not mail or "repository" not in delivery.payload:
+        if not mail or delivery.payload.get("repository") is None:
             return News(mail)
         repository = RepositoryName.model_validate(delivery.payload["repository"])
         return News(

@@ -1,8 +1,10 @@
 """A webhook needs only the fields that say which unit to look at, and what was said."""
 
+import json
+
 import pytest
 
-from bot.github.webhooks import Delivery, read
+from bot.github.webhooks import Delivery, payload_of, read
 
 WHERE = {"repository": {"id": 1, "full_name": "acme/shop"}, "installation": {"id": 2}}
 COMMENT = {"id": 3, "body": "/tdd status", "user": {"login": "bob"}}
@@ -24,10 +26,16 @@ COMMENT = {"id": 3, "body": "/tdd status", "user": {"login": "bob"}}
             ["1/issue/7 Said"],
         ),
         ("push", {"ref": "refs/heads/main"}, ["1/repository/ BranchMoved"]),
+        ("meta", {"action": "deleted", "repository": None}, []),
+        (
+            "installation",
+            {"action": "created", "repository": None, "sender": {}},
+            ["0/installation/2 Installed"],
+        ),
         ("push", {"ref": "refs/tags/main"}, []),
         ("workflow_run", {"action": "completed", "workflow_run": {"id": 4}}, []),
     ],
 )
 def test_a_minimal_payload_is_understood(event, payload, mail):
-    news = read(Delivery("guid", event, WHERE | payload, at=0, app_id=5))
+    news = read(Delivery("guid", event, payload_of(json.dumps(WHERE | payload).encode()), at=0, app_id=5))
     assert [f"{each.unit} {each.signal.kind}" for each in news.mail] == mail
