@@ -10,6 +10,7 @@ from bot.rules.model import Model, digest
 MAX_ANNOTATIONS = 50
 
 Conclusion = Literal["success", "failure", "action_required", "neutral", "cancelled"]
+_PASSING = ("success", "neutral")
 
 
 class Annotation(Model):
@@ -41,6 +42,10 @@ class Check(Model):
     def digest(self) -> str:
         return digest(self.model_dump_json())
 
+    @property
+    def passes(self) -> bool:
+        return self.conclusion in _PASSING
+
 
 class ShownCheck(Model):
     """With no id, a write was begun and its outcome is unknown."""
@@ -48,6 +53,7 @@ class ShownCheck(Model):
     id: int | None = None
     digest: str | None = None
     completed: bool = False
+    passes: bool = False
     annotated: bool = False
 
     @classmethod
@@ -56,6 +62,7 @@ class ShownCheck(Model):
             id=run["id"],
             digest=run["external_id"],
             completed=run["status"] == "completed",
+            passes=run["conclusion"] in _PASSING,
             annotated=bool(run["output"]["annotations_count"]),
         )
 
@@ -109,5 +116,9 @@ def _write(repo: Repo, head: str, check: Check, shown: ShownCheck | None, rank: 
 
 def _written(run: dict[str, Any], check: Check) -> ShownCheck:
     return ShownCheck(
-        id=run["id"], digest=check.digest, completed=bool(check.conclusion), annotated=bool(check.annotations)
+        id=run["id"],
+        digest=check.digest,
+        completed=bool(check.conclusion),
+        passes=check.passes,
+        annotated=bool(check.annotations),
     )

@@ -25,7 +25,7 @@ LEAST_WAIT_SECONDS = 60
 _TIMEOUT = httpx.Timeout(30)
 _TOKEN_MARGIN_SECONDS = 300
 
-Rank = Literal["verdict", "job", "talk", "bulk"]
+Rank = Literal["withdrawal", "verdict", "job", "talk", "bulk"]
 """How soon a write is needed."""
 Pace = Callable[[int, Rank], None]
 """Asked before each of an installation's writes. It raises if the write must wait."""

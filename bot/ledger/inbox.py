@@ -25,6 +25,7 @@ _DUE_IN_LANE = (
     .limit(BATCH)
 )
 _LETTERS = select(inbox).where(inbox.c.unit == bindparam("unit"), _WAITING).order_by(inbox.c.id).limit(BATCH)
+_IF_WAITING = select(inbox.c.id).where(inbox.c.id == bindparam("id"), _WAITING)
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,10 @@ def waiting(connection: Connection, unit: Unit) -> list[Letter]:
     ]
 
 
+def is_waiting(connection: Connection, letter: Letter) -> bool:
+    return connection.scalar(_IF_WAITING, {"id": letter.id}) is not None
+
+
 def finish(connection: Connection, letters: Sequence[Letter]) -> None:
     """Only a key is worth keeping, to know a repeat by."""
     chosen = inbox.c.id.in_([letter.id for letter in letters])
@@ -102,7 +107,8 @@ def finish(connection: Connection, letters: Sequence[Letter]) -> None:
 
 
 def put_off(connection: Connection, letters: Sequence[Letter], until: float, *, failed: bool) -> None:
-    chosen = inbox.c.id.in_([letter.id for letter in letters])
+    """Not one that another node has finished meanwhile, which has no body left to read."""
+    chosen = inbox.c.id.in_([letter.id for letter in letters]) & _WAITING
     connection.execute(
         update(inbox).where(chosen).values(offer_at=until, failures=inbox.c.failures + int(failed))
     )

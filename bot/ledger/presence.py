@@ -4,10 +4,11 @@ import secrets
 import time
 from collections.abc import Collection
 
-from sqlalchemy import Connection, Engine, text
+from sqlalchemy import Connection, Engine, event, text
+from sqlalchemy.engine.interfaces import DBAPIConnection
 
 SILENCE_SECONDS = 30
-"""After which PostgreSQL ends the session of a node that has frozen or lost its network."""
+"""After which PostgreSQL ends the sessions of a node that has frozen or lost its network."""
 GRACE_SECONDS = 3
 """For a live node to connect again, as after a restart of the database."""
 _LOCKS = 0x74646462
@@ -21,6 +22,8 @@ class Presence:
     def __init__(self, database: Engine) -> None:
         self.node = str(secrets.randbelow(2**31))
         self._database = database
+        event.listen(database, "connect", _limit_silence)
+        database.dispose()
         self._missed_at: dict[str, float] = {}
         self._session: Connection | None = self._join()
 
@@ -46,3 +49,9 @@ class Presence:
         session.exec_driver_sql(f"SET idle_session_timeout = '{SILENCE_SECONDS}s'")
         session.exec_driver_sql(f"SELECT pg_advisory_lock_shared({_LOCKS}, {self.node})")
         return session
+
+
+def _limit_silence(connection: DBAPIConnection, _: object) -> None:
+    """A node that falls silent in a transaction would hold up every other that needs one of its rows."""
+    connection.cursor().execute(f"SET idle_in_transaction_session_timeout = '{SILENCE_SECONDS}s'")
+    connection.commit()

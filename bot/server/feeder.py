@@ -8,6 +8,7 @@ from uuid import uuid4
 
 import structlog
 from dbos import DBOS, SetEnqueueOptions, SetWorkflowID, WorkflowStatus
+from sqlalchemy.exc import OperationalError
 
 from bot.ledger import inbox
 from bot.rules.signals import Mail, Sweep
@@ -54,8 +55,9 @@ class Feeder:
                     next_sweep = services.clock() + services.settings.sweep_seconds
                     _forget_history(services.clock() - _HISTORY_SECONDS)
                 self._feed()
-            except Exception:
-                _log.exception("the inbox could not be read")
+            except Exception as error:
+                is_outage = isinstance(error, OperationalError)
+                _log.error("the inbox could not be read", error=str(error), exc_info=not is_outage)
                 stopping.wait(_TICK_SECONDS)
             services.doorbell.wait(_ENDING_SECONDS if self._ended else _TICK_SECONDS)
 

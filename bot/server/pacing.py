@@ -13,7 +13,7 @@ from bot.server.settings import StoreSettings
 
 MINUTE, HOUR = 60, 3600
 SHARES: dict[Rank, float] = {"verdict": 1, "job": 0.9, "talk": 0.8, "bulk": 0.6}
-"""How much of a limit may be spent before writes of each rank must wait."""
+"""How much of a limit may be spent before writes of each rank must wait. A withdrawal never does."""
 BULK_WRITES, BULK_SECONDS = 5, 50
 _WRITES_OF_A_SETTLE = 5
 
@@ -43,7 +43,7 @@ class Pacer:
         """Raises Paced."""
         with self.database.begin() as db:
             lock(db, installation)
-            if self._free_at(db, installation, rank, 1) > self.clock():
+            if rank in SHARES and self._free_at(db, installation, rank, 1) > self.clock():
                 raise Paced(installation, rank, self.resumes_at(db, installation, rank))
             writes.add(db, installation, rank, self.clock())
 

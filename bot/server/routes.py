@@ -6,6 +6,7 @@ from http import HTTPStatus
 
 import structlog
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from sqlalchemy.exc import OperationalError
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect, Request
@@ -24,6 +25,8 @@ from bot.server.intake import Intake
 from bot.server.referee import jobs
 from bot.server.services import Services
 
+_NO_DATABASE = "The database does not answer."
+"""Its own words name its host and its user, and are for the log alone."""
 _log = structlog.get_logger()
 
 
@@ -45,6 +48,7 @@ _STATUSES: dict[type[Exception], HTTPStatus] = {
     TooLarge: HTTPStatus.REQUEST_ENTITY_TOO_LARGE,
     jobs.Unreadable: HTTPStatus.UNPROCESSABLE_ENTITY,
     GitHubError: HTTPStatus.SERVICE_UNAVAILABLE,
+    OperationalError: HTTPStatus.SERVICE_UNAVAILABLE,
 }
 
 
@@ -82,7 +86,9 @@ def _post(name: str, path: str, handle: Callable[[Request], Awaitable[Response]]
         except tuple(_STATUSES) as error:
             status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
             _log.warning("request refused", route=name, status=int(status), reason=str(error))
-            response = PlainTextResponse(str(error), status)
+            response = PlainTextResponse(
+                _NO_DATABASE if isinstance(error, OperationalError) else str(error), status
+            )
         counter(int(response.status_code)).inc()
         return response
 
@@ -135,8 +141,11 @@ async def _report(services: Services, request: Request) -> Response:
 
 
 def _health(services: Services, request: Request) -> Response:
-    with services.transaction() as db:
-        db.exec_driver_sql("SELECT 1")
+    try:
+        with services.transaction() as db:
+            db.exec_driver_sql("SELECT 1")
+    except OperationalError:
+        return PlainTextResponse(_NO_DATABASE, HTTPStatus.SERVICE_UNAVAILABLE)
     return PlainTextResponse("ok")
 
 

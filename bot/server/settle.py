@@ -10,6 +10,7 @@ from bot.github.client import GitHubError, Rank, RateLimited, Unavailable
 from bot.ledger import directory, inbox, notes
 from bot.rules.model import Model
 from bot.rules.records import Signal
+from bot.rules.signals import Look, Mail
 from bot.rules.units import MODELS, Unit
 from bot.server import sweep
 from bot.server.metrics import SETTLES
@@ -51,10 +52,13 @@ class Queued(Model):
 
 
 def settle(services: Services, unit: Unit) -> None:
-    """Safe to repeat at any point. Never run twice at once for one unit."""
+    """Safe to repeat at any point. It runs twice at once for one unit only after a mistaken takeover."""
     with services.transaction() as db:
         letters = inbox.waiting(db, unit)
         if all(letter.due_at > services.clock() for letter in letters):
+            if len(letters) == inbox.BATCH:
+                # Those behind them would stay due, and be offered without end.
+                inbox.put_off_unread(db, unit, min(letter.due_at for letter in letters))
             return
         home = directory.home_of(db, unit.repository)
         limited = Unit.installation(home.installation) if home else unit
@@ -63,7 +67,7 @@ def settle(services: Services, unit: Unit) -> None:
             return
     started, outcome = time.monotonic(), "settled"
     try:
-        _KINDS[unit.kind](services, unit, [letter.signal for letter in letters])
+        _attend(services, unit, letters)
     except RateLimited as limit:
         outcome = "rate limited"
         with services.transaction() as db:
@@ -91,6 +95,16 @@ def settle(services: Services, unit: Unit) -> None:
         with services.transaction() as db:
             inbox.finish(db, letters)
     SETTLES.labels(unit.kind, outcome).observe(time.monotonic() - started)
+
+
+def _attend(services: Services, unit: Unit, letters: Sequence[inbox.Letter]) -> None:
+    try:
+        _KINDS[unit.kind](services, unit, [letter.signal for letter in letters])
+    finally:
+        with services.transaction() as db:
+            # This node was given up for dead, and may have written what it knew over what another knows.
+            if not inbox.is_waiting(db, letters[0]):
+                inbox.post(db, [Mail(unit, Look())], services.clock())
 
 
 def _held_until(

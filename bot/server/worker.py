@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import structlog
 from dbos import DBOS
 
-from bot.ledger.presence import Presence
+from bot.ledger.presence import SILENCE_SECONDS, Presence
 from bot.server.feeder import QUEUES, Feeder
 from bot.server.services import Services
 
@@ -27,6 +27,7 @@ def working(services: Services) -> Iterator[None]:
             "name": "tddbot",
             "executor_id": presence.node if presence else "local",
             "system_database_url": services.settings.database,
+            "sys_db_idle_transaction_timeout_sec": SILENCE_SECONDS,
             # A settle keeps no steps, so any version can take up another's work.
             "application_version": "1",
             "log_level": "WARNING",
@@ -51,10 +52,13 @@ def working(services: Services) -> Iterator[None]:
 
 def _watch(presence: Presence, stopping: threading.Event) -> None:
     """Takes over what dead nodes were doing."""
+    busy: set[str] = set()
     while not stopping.wait(_WATCH_SECONDS):
         try:
-            begun = DBOS.list_workflows(status="PENDING", load_input=False, load_output=False)
-            if dead := presence.dead_among({each.executor_id for each in begun if each.executor_id}):
+            # First, since DBOS sleeps through an outage and beyond it, and this node would seem dead.
+            if dead := presence.dead_among(busy):
                 _log.warning("taking over", nodes=dead, settles=len(DBOS.recover_workflows(dead)))
+            begun = DBOS.list_workflows(status="PENDING", load_input=False, load_output=False)
+            busy = {each.executor_id for each in begun if each.executor_id}
         except Exception as error:
             _log.error("the nodes could not be watched", error=str(error))

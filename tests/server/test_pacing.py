@@ -6,8 +6,12 @@ from contextlib import suppress
 
 import pytest
 
+from bot.ledger import inbox
 from bot.ledger.database import open_database
+from bot.rules.signals import Mail, Poll
+from bot.rules.units import Unit
 from bot.server.pacing import HOUR, MINUTE, Limits, Paced, Pacer
+from bot.server.settle import settle
 from tests.standin.project import shop_files
 from tests.stories.jobs import edit, play, status_of
 
@@ -71,3 +75,45 @@ def test_nodes_share_one_allowance(database_url):
 
     with ThreadPoolExecutor(8) as threads:
         assert sum(threads.map(write, range(100))) == 80
+
+
+def retried_with_no_room(app, repo, rank):
+    pull = repo.open_pull(edit())
+    app.work()
+    play(repo.next_run(), "feature")
+    app.work()
+    with suppress(Paced):
+        while True:
+            app.services.pacer.spend(app.services.repo(repo.id).home.installation, rank)
+    pull.comment("alice", "/tdd advance --retry")
+    app.work()
+    return pull
+
+
+@pytest.mark.parametrize("database_url", [None])
+def test_a_lost_job_is_noticed_while_a_comment_waits_for_room(app, repo):
+    pull = retried_with_no_room(app, repo, "talk")
+    repo.next_run().finish("failure")
+    app.work()
+    assert pull.checks[-1].conclusion == "action_required"
+
+
+@pytest.mark.parametrize("database_url", [None])
+def test_a_green_gate_is_withdrawn_though_no_write_has_room(app, repo):
+    pull = retried_with_no_room(app, repo, "verdict")
+    assert (pull.checks[-1].name, pull.checks[-1].conclusion, len(repo.runs)) == ("tdd", None, 1)
+    app.work(after=HOUR)
+    play(repo.next_run(), "feature")
+    app.work()
+    assert pull.gate().conclusion == "success"
+
+
+@pytest.mark.parametrize("database_url", [None])
+def test_more_letters_than_a_settle_takes_wait_with_the_rest(app):
+    unit, services = Unit.pull(1, 1), app.services
+    services.post([Mail(unit, Poll())] * (inbox.BATCH + 1))
+    with services.transaction() as db:
+        inbox.put_off(db, inbox.waiting(db, unit), services.clock() + HOUR, failed=False)
+    settle(services, unit)
+    with services.transaction() as db:
+        assert inbox.due(db, services.clock()) == [], "or it would be settled without end, to no effect"

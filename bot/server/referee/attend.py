@@ -155,4 +155,7 @@ def _may_have_changed(book: Book, repo: Repo, signals: Sequence[Signal]) -> bool
 
 
 def _has_loose_ends(book: Book, signals: Sequence[Signal]) -> bool:
-    return book.is_due() or bool(book.state.pull and (of_kind(Nudge, signals) or of_kind(Tampered, signals)))
+    """A unit whose writes wait for room is not due, but its job may end meanwhile."""
+    state = book.state
+    is_called = state.pull and any(isinstance(each, Nudge | Tampered) for each in signals)
+    return bool(is_called or (state.running and of_kind(Poll, signals))) or book.is_due()

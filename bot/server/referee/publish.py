@@ -156,10 +156,16 @@ class Publisher:
     def _check(self, head: str, check: Check, contested: bool = False, rank: Rank = "talk") -> None:
         key, shown = self._key(head, check.name), self._shown(head, check.name, contested)
         if shown is None or shown.digest != check.digest:
-            self._note(key, ShownCheck())
-            is_only_starting = check.conclusion is None and not (shown and shown.completed)
-            shown = checks.write(self.repo, head, check, shown, "job" if is_only_starting else rank)
-            self._note(key, shown)
+            if check.conclusion is None and not (shown and shown.completed):
+                rank = "job"
+            elif rank == "verdict" and shown and shown.passes and not check.passes:
+                rank = "withdrawal"
+            self._note(key, outcome := ShownCheck())
+            try:
+                outcome = checks.write(self.repo, head, check, shown, rank)
+            finally:
+                # Even an unknown one, since a node that took over meanwhile has left a note of its own.
+                self._note(key, outcome)
 
     def _shown(self, head: str, name: str, contested: bool = False) -> ShownCheck | None:
         """From the note, or from GitHub if the note may be wrong."""

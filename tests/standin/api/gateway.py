@@ -53,7 +53,9 @@ def _through(github, fault, serve):
     if fault.response:
         return fault.response
     github.wait_for_release(fault)
-    return served or serve()
+    served = served or serve()
+    # A test may have set it meanwhile, to lose the reply.
+    return fault.response or served
 
 
 def _with_repository_name(github, path):
