@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from bot.server.settings import Settings
 from tests.programs import needs
 from tests.standin.ntfy import Ntfy
-from tests.stories.jobs import edit, play, settings
+from tests.stories.jobs import edit, play, settings, status_of
 
 pytestmark = needs("ntfy")
 HOUR = 3600
@@ -115,3 +115,15 @@ def test_for_copilot_the_person_gets_the_words_to_paste(app, repo):
     (told,) = said(pull, "paste")
     assert told.startswith("@bob ")
     assert "```\n  @copilot bob rejected Q1: Billing needs receipts" in told
+
+
+def test_an_agent_is_not_sent_to_a_status_comment_about_an_older_commit(app, repo):
+    pull = opened(app, repo, 'wake = "@claude carry on"', "feature", by="claude[bot]")
+    pull.push(edit())
+    app.work()
+    repo.fail_next("issues/update-comment", 502, times=2)
+    play(repo.next_run(), "skip")
+    app.work()
+    assert not said(pull, "@claude carry on") or "Passed" not in status_of(pull).body.splitlines()[0]
+    app.work(after=60)
+    assert len(said(pull, "@claude carry on")) == 1

@@ -28,7 +28,9 @@ def tell(errand: Errand, publisher: Publisher) -> None:
         case Present() if state.pull:
             text = reports.present(effect.report, publisher.book, View(state, state.pull, publisher.repo.url))
             publisher.comment(f"{effect.report} for {effect.said}", text)
-        case Wake():
+        case Wake() if state.pull:
+            # It sends the agent to the status comment, which may still give an older commit's verdict.
+            publisher.comments(View(state, state.pull, publisher.repo.url), ())
             publisher.comment(f"wake {effect.number}", render("wake", wake=effect))
         case Remind() if (question := state.questions[effect.question]).open:
             link = Safe(publisher.link_to(question.label))
