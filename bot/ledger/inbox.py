@@ -71,18 +71,12 @@ def has(connection: Connection, key: str) -> bool:
     return connection.scalar(select(inbox.c.id).where(inbox.c.key == key)) is not None
 
 
-def due(connection: Connection, now: float) -> list[str]:
-    """The units that have a letter due."""
-    lanes = due_lanes(connection, now)
-    return list(dict.fromkeys(key for lane in lanes for key in due_in(connection, lane, now)))
-
-
 def due_lanes(connection: Connection, now: float) -> list[str]:
     """The one that has waited longest comes first."""
     return list(connection.scalars(_DUE_LANES, {"now": now}))
 
 
-def due_in(connection: Connection, lane: str, now: float, besides: Collection[str] = ()) -> list[str]:
+def due_in(connection: Connection, lane: str, now: float, besides: Collection[str]) -> list[str]:
     """The units at the front of a lane."""
     keys = connection.scalars(_DUE_IN_LANE, {"lane": lane, "now": now, "besides": list(besides)})
     return list(dict.fromkeys(keys))

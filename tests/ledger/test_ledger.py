@@ -7,6 +7,7 @@ from bot.ledger.database import open_database
 from bot.rules.referee.events import Opened
 from bot.rules.signals import Look, Mail, Poll
 from bot.rules.units import Unit
+from tests.ledger.due import due_units
 
 UNIT = Unit.pull(5_000_000_000, 1)
 
@@ -75,7 +76,7 @@ def test_a_letter_is_due_until_it_is_handled_or_put_off(db):
     inbox.post(db, [Mail(unit, Poll()) for unit in units], 10)
     inbox.finish(db, inbox.waiting(db, units[0]))
     inbox.put_off(db, inbox.waiting(db, units[1]), 12, failed=True)
-    assert [inbox.due(db, now) for now in (9, 11, 12)] == [
+    assert [due_units(db, now) for now in (9, 11, 12)] == [
         [],
         [str(units[2])],
         [str(units[2]), str(units[1])],

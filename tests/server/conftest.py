@@ -17,6 +17,7 @@ from bot.server.routes import application
 from bot.server.services import Services
 from bot.server.settings import Settings
 from bot.server.settle import settle
+from tests.ledger.due import due_units
 from tests.standin.github import GitHub
 from tests.standin.project import shop_files
 from tests.standin.server import UNPACED
@@ -58,7 +59,7 @@ class SteppedApp:
         while True:
             self.github.wait_until(lambda: self.github.courier.idle)
             with self.services.transaction() as db:
-                due = map(Unit.parse, inbox.due(db, self.services.clock()))
+                due = map(Unit.parse, due_units(db, self.services.clock()))
             if not (units := [unit for unit in due if unit.kind not in self.held_kinds]):
                 return
             for unit in units:

@@ -12,6 +12,7 @@ from bot.rules.signals import Mail, Poll
 from bot.rules.units import Unit
 from bot.server.pacing import HOUR, MINUTE, Limits, Paced, Pacer
 from bot.server.settle import settle
+from tests.ledger.due import due_units
 from tests.standin.project import shop_files
 from tests.stories.jobs import edit, play, status_of
 
@@ -116,4 +117,4 @@ def test_more_letters_than_a_settle_takes_wait_with_the_rest(app):
         inbox.put_off(db, inbox.waiting(db, unit), services.clock() + HOUR, failed=False)
     settle(services, unit)
     with services.transaction() as db:
-        assert inbox.due(db, services.clock()) == [], "or it would be settled without end, to no effect"
+        assert due_units(db, services.clock()) == [], "or it would be settled without end, to no effect"

@@ -11,11 +11,12 @@ from collections import Counter
 from contextlib import closing, suppress
 from dataclasses import dataclass
 
-from bot.ledger import events, inbox, upkeep
+from bot.ledger import events, upkeep
 from bot.ledger.database import open_database
 from bot.rules.jobs import JobOrder
 from bot.rules.referee.events import Heard
 from bot.rules.units import Unit
+from tests.ledger.due import due_units
 from tests.standin.api import ROUTES
 from tests.standin.github import GitHub
 from tests.standin.nodes import Nodes
@@ -155,7 +156,7 @@ def drill(folder, cluster, pulls, kills, seed):
 
     def is_quiet():
         with database.begin() as db:
-            return not any(Unit.parse(key).kind == "pull" for key in inbox.due(db, math.inf))
+            return not any(Unit.parse(key).kind == "pull" for key in due_units(db, math.inf))
 
     with closing(GitHub(folder / "github")) as github, closing(Nodes(github, folder, url)) as nodes:
         for node in nodes.all:
