@@ -161,3 +161,26 @@ def test_a_fix_is_proven_though_an_earlier_test_cached_its_result(tmp_path):
     assert (
         shop.commit({"text.py": source.format("aeiou"), "test_text.py": test + proof}).check().stops == set()
     )
+
+
+@needs("node")
+def test_a_new_row_of_a_helpers_table_is_a_new_test(tmp_path):
+    test = """
+        const { test } = require("node:test");
+        const assert = require("node:assert");
+        const sums = require("./sums.js");
+        function table(name, rows) {
+          for (const [n, want] of rows) test(`${name} ${n}`, () => assert.equal(sums[name](n), want));
+        }
+        table("twice", [[2, 4]]);
+    """
+    source = "exports.twice = (n) => n * 2;\n"
+    files = {"package.json": '{"scripts": {"test": "node --test"}}', "sums.js": source, "sums.test.js": test}
+    half = {
+        "sums.js": source + "exports.half = (n) => n / 2;\n",
+        "sums.test.js": test + '    table("half", [[8, 4], [3, 1.5]]);\n',
+    }
+
+    checked = Project(tmp_path, files).commit(half).check()
+
+    assert (checked.verdict, checked.proofs["red"]) == ("pass", "held")

@@ -146,7 +146,8 @@ class Tests:
         before = self.old.closure(earlier) if earlier else []
         has_moved = earlier is not None and earlier[:2] + earlier.names[:-1] != test[:2] + test.names[:-1]
         if has_moved or not self.dirty.isdisjoint((*units, *before)) or self._reads_changed_data(test, units):
-            return "touched"
+            # A loop or a helper makes one test for each row of a table, and this one's row is new.
+            return "edited" if earlier is None and test.file in self.change.paths else "touched"
         return None
 
     def _may_differ(self, test: Test) -> bool:
