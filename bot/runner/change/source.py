@@ -1,5 +1,6 @@
 """The functions and values that a change adds or edits, and what is new in each."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -77,7 +78,11 @@ class Source:
         return {name for edit in self.edits for name in edit.new.names if name}
 
     def is_called(self, edit: Edit) -> bool:
-        """By other code of the change, as a function is that has been taken out of another."""
+        """By other code of the change, or in effect, if that code has come to use the same member."""
+        members = set(re.findall(r"\b(?:self|this)\.(\w+)", edit.new.text))
+        siblings = (other for other in self.edits if other is not edit and other.new.scope == edit.new.scope)
+        if any(atom.name in members for other in siblings for atom in other.gained):
+            return True
         names = {name for name in edit.new.names if name == edit.new.name or name in self.added_names}
         changed = (*self.pairing.added, *self.pairing.edited)
         return any(unit.words & names for unit in changed if unit is not edit.new)
@@ -186,7 +191,7 @@ def _is_tweak(old: Unit, new: Unit, renames: dict[str, str]) -> bool:
     local = bound_names(old) & bound_names(new)
 
     def shape(tokens: list[Token]) -> list[str]:
-        return ["value" if t.kind == "literal" or t.text in local else t.kind for t in tokens]
+        return ["value" if t.kind == "literal" or t.text in local else t.text for t in tokens]
 
     if [token.kind for token in before] != [token.kind for token in after]:
         return shape(before) == shape(after)
