@@ -68,6 +68,8 @@ def test_a_webhook_that_cannot_be_stored_is_not_acknowledged_and_the_next_is(app
     repo.open_pull(edit())
     opened = repo.webhooks.last("pull_request.opened")
     rename("inbox", "elsewhere")
-    assert min(repo.webhooks.deliver(opened, opened)) >= 500
+    # SQLite reports a missing table as it would an outage.
+    status = {"sqlite": 503, "postgresql": 500}[app.services.database.dialect.name]
+    assert repo.webhooks.deliver(opened, opened) == [status, status]
     rename("elsewhere", "inbox")
     assert (repo.webhooks.deliver(opened), app.backlog) == ([202], 1)
