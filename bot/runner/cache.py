@@ -48,11 +48,12 @@ class Cache:
         self._folder = Path(
             os.environ.get("XDG_CACHE_HOME") or Path("~/.cache").expanduser(), "tddbot/evidence"
         )
-        surroundings = list(islice(_surroundings(clone), MAX_STAMPS))
+        head = clone.commit("HEAD")
+        surroundings = list(islice(_surroundings(clone, head), MAX_STAMPS))
         self._is_usable = len(surroundings) < MAX_STAMPS
         variables = (f"{name}={value}" for name, value in os.environ.items() if name not in _SHELL_STATE)
         self._setting = digest(
-            str(clone.folder), _stamp(surroundings), *_toolchains(clone), *sorted(variables)
+            str(clone.folder), _stamp(surroundings), *_toolchains(clone, head), *sorted(variables)
         )
 
     def recall(self, order: JobOrder) -> JobReport | None:
@@ -102,21 +103,21 @@ def _stamp(paths: Iterable[str | Path]) -> str:
     return digest(*stamps)
 
 
-def _toolchains(clone: Clone) -> Iterator[str]:
+def _toolchains(clone: Clone, head: str) -> Iterator[str]:
     """A version manager can put another one behind the same program."""
-    suffixes = {path.rpartition(".")[2] for path in clone.repository.files(clone.commit("HEAD"))}
+    suffixes = {path.rpartition(".")[2] for path in clone.repository.files(head)}
     for argv in (argv for kinds, argv in _VERSIONS.items() if suffixes.intersection(kinds)):
         yield process.run(Launch(argv, clone.folder, os.environ), _VERSION_SECONDS).output
 
 
-def _surroundings(clone: Clone) -> Iterator[Path]:
+def _surroundings(clone: Clone, head: str) -> Iterator[Path]:
     """tddbot itself, the folders of programs, and what the checkout holds for the tests that git does not."""
     own = Path(bot.__file__).parent
     for part in ("rules", "runner"):
         yield from _files(own / part)
     yield from map(Path, os.get_exec_path())
     # An environment counts even if nothing ignores it.
-    untracked = clone.repository.untracked(clone.folder, clone.commit("HEAD"))
+    untracked = clone.repository.untracked(clone.folder, head)
     environments = (path for path in untracked if is_not_needed(clone.folder / path))
     for path in sorted({*environments, *clone.installed().untracked}):
         yield from _files(clone.folder / path)

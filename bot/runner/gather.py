@@ -50,10 +50,12 @@ def gather(
     host: Host,
     *,
     draft: bool = False,
-    progress: Progress = lambda _: None,
 ) -> Evidence:
-    """Raises CannotJudge."""
-    with gathering(repository, base, head, config, host, draft=draft, progress=progress) as (evidence, _):
+    """The referee's evidence alone, never narrowed. Raises CannotJudge."""
+    with gathering(repository, base, head, config, host, draft=draft, progress=lambda _: None) as (
+        evidence,
+        _,
+    ):
         return evidence
 
 

@@ -51,6 +51,4 @@ def evidence(change):
         base = git.commit(None, shop_files("https://tddbot.example.com"), "Start", "alice")
         head = git.commit(base, CHANGES[change], "Change", "alice")
         host = LocalHost(Installed(installed, ()))
-        return gather(
-            Repository(git.folder, scratch), base, head, Config(), host, draft=False, progress=lambda _: None
-        )
+        return gather(Repository(git.folder, scratch), base, head, Config(), host, draft=False)

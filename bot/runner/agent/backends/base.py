@@ -1,6 +1,7 @@
 """What every backend says of itself: its keys, its command line, and how to read its output."""
 
 import json
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -49,7 +50,7 @@ class Reading:
     dollars: float | None = None
 
 
-class Backend:
+class Backend(ABC):
     program: str
     install: str = ""
     """The workflow's step, pinned to the version whose flags and output were checked."""
@@ -60,12 +61,12 @@ class Backend:
     def vendors_for(self, agent: AgentName) -> tuple[Vendor, ...]:
         return self.vendors
 
-    def call(self, request: Request) -> Call:
-        raise NotImplementedError
+    @abstractmethod
+    def call(self, request: Request) -> Call: ...
 
+    @abstractmethod
     def read(self, output: str, record: str) -> Reading:
         """Either may stop anywhere, and may hold anything."""
-        raise NotImplementedError
 
 
 class Event:
